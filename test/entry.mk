@@ -89,7 +89,8 @@ endurance:
 		$(MAKE) --no-print-directory test ONLY="$(or $(ONLY),tap/crash tap/search_races)"
 
 release-set:
-	@test/tools/need-packages $(BUILD_PACKAGES) ffmpeg xz-utils
+	@test/tools/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) ffmpeg xz-utils
+	@test/tools/install-models
 	@$(BUILD) all demo-programs
 	@test/tools/with-cluster test/tools/freeze-release $(EXTVERSION)
 

@@ -45,6 +45,24 @@ sub restore_with_version
 	return restore($dump);
 }
 
+# The tables that facevw ingest filled are searched, and follow a change.
+sub collection_works
+{
+	my ($name) = @_;
+	is($node->safe_psql('restored', <<'SQL'), "complete|3\ncopy|1\nunreadable|1\n2.mp4\n2", "$name: the ingested tables work");
+BEGIN;
+SET search_path = archive, "face tools";
+SELECT status, count(*) FROM footage_sources GROUP BY 1 ORDER BY 1;
+SELECT DISTINCT right(found.source, 5)
+FROM footage probe, facevw_search('footage_tracks', 'archive.footage_tracks', probe.embedding, 1) s
+JOIN footage found USING (track) WHERE probe.source LIKE '%/2.mp4';
+DELETE FROM footage_sources WHERE source LIKE '%/3.mp4';
+SELECT count(*) FROM footage_tracks;
+ROLLBACK;
+SQL
+	return;
+}
+
 sub updated_definitions
 {
 	$node->safe_psql('restored', "ALTER EXTENSION $_ UPDATE") for @extensions;
@@ -59,6 +77,7 @@ for my $version (map { basename($_) } glob "$releases/*")
 	restore($dump);
 	$fresh = definitions($node, 'restored');
 	archive_works($node, 'restored', "the dump of $version");
+	collection_works("the dump of $version");
 	next if !-e "$releases/$version/facevw--$version.sql.xz";
 
 	my %scripts = map { ("$installed/$_" => unpacked("$releases/$version/$_.xz")) } map { "$_--$version.sql" } @extensions;
@@ -72,6 +91,7 @@ for my $version (map { basename($_) } glob "$releases/*")
 	restore_with_version($dump, $version);
 	is(difference($fresh, updated_definitions()), q{}, "updated from $version, it equals a fresh installation");
 	archive_works($node, 'restored', "updated from $version");
+	collection_works("updated from $version");
 }
 
 # The checks can fail. Version "mock" is this one with changes, and its update script may undo them.
