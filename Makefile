@@ -8,27 +8,27 @@ SELF_CONTAINED = models fuzz sanitize test test-versions test-cpus test-upgrade 
 	test-packages dist deb demo bench reproduce lint
 
 ifneq ($(filter $(SELF_CONTAINED),$(MAKECMDGOALS)),)
-include test/entry.mk
+include src/tools/entry.mk
 else
 
-SERVER_SOURCES = $(wildcard src/pg/*.c src/index/*.c)
+SERVER_SOURCES = $(wildcard src/pg/*.c src/index/*.c src/index/*/*.c)
 CLIENT_SOURCES = $(wildcard src/cli/*.c src/cli/*/*.c)
 FOOTAGE_SOURCES = $(wildcard src/footage/*.c)
-PLAIN_SOURCES = $(filter-out $(SERVER_SOURCES) $(CLIENT_SOURCES) $(FOOTAGE_SOURCES),$(wildcard src/*/*.c))
+PLAIN_SOURCES = $(wildcard src/core/*/*.c src/papers/*.c)
 PLAIN_OBJS = $(PLAIN_SOURCES:.c=.o)
 # Debian's reference LAPACK, linked statically: the shared one may be a build that starts threads.
 LAPACK_LIBS = -l:lapack/liblapack.a -l:blas/libblas.a -l:libgfortran.so.5 -Wl,--exclude-libs,ALL
 PLAIN_LIBS = -lpng -ljpeg -lvl $(LAPACK_LIBS) -lm
 
 MODULE_big = facevw
-OBJS = $(SERVER_SOURCES:.c=.o) $(filter-out src/base/standalone.o,$(PLAIN_OBJS))
+OBJS = $(SERVER_SOURCES:.c=.o) $(filter-out src/core/base/standalone.o,$(PLAIN_OBJS))
 SHLIB_LINK = $(PLAIN_LIBS)
 DATA = sql/extension/casework/facevw_casework.control $(wildcard sql/extension/upgrades/*.sql)
 DATA_built = build/facevw--$(EXTVERSION).sql build/facevw_casework--$(EXTVERSION).sql
 SCRIPTS_built = build/bin/facevw
-EXTRA_CLEAN = build $(wildcard src/*/*.[od] src/cli/*/*.[od] test/*/*.[od])
+EXTRA_CLEAN = build $(wildcard src/*/*.[od] src/*/*/*.[od] test/*/*.[od])
 
-PG_CPPFLAGS = -Isrc -I$(includedir) -DFACEVW_VERSION='"$(EXTVERSION)"'
+PG_CPPFLAGS = -Isrc -Isrc/core -I$(includedir) -DFACEVW_VERSION='"$(EXTVERSION)"'
 # Fused multiply-add would round differently from one CPU to the next.
 PG_CFLAGS = -std=gnu11 -fPIC -MMD -MP -ffp-contract=off -Wno-declaration-after-statement \
 	-Wextra -Wshadow -Wno-clobbered -Wno-missing-field-initializers -Wno-sign-compare \
@@ -46,9 +46,9 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 # These rely on the compiler to vectorise their loops.
-src/image/resample.o src/image/warp.o src/method/grid_words.o src/method/signature.o \
-src/index/tally.o src/metric/grouping.o \
-$(filter src/feature/% src/vocabulary/%,$(PLAIN_OBJS)): CFLAGS += -O3 -fno-math-errno
+VECTORISED = $(addprefix src/core/,feature/% vocabulary/% image/resample.o image/warp.o \
+	method/grid_words.o method/signature.o metric/grouping.o) src/index/words/tally.o
+$(filter $(VECTORISED),$(OBJS)): CFLAGS += -O3 -fno-math-errno
 
 # A stamp holds a setting, and is written only when that changes.
 .PHONY: always
@@ -58,9 +58,12 @@ build/%.stamp: always
 
 # Objects made for one server are made again for another.
 build/server.stamp: SETTING = $(shell $(PG_CONFIG) --version --bindir)
-$(patsubst %.c,%.o,$(wildcard src/*/*.c src/cli/*/*.c test/*/*.c)): build/server.stamp
+$(patsubst %.c,%.o,$(wildcard src/*/*.c src/*/*/*.c test/*/*.c)): build/server.stamp
 
-build/facevw--$(EXTVERSION).sql: $(sort $(wildcard sql/extension/*.sql))
+# The parts are joined in the order of the numbers in their names, whichever folder they are in.
+SQL_PARTS = $(wildcard $(addprefix sql/extension/,core/*.sql gallery/*.sql measure/*.sql))
+build/facevw--$(EXTVERSION).sql: \
+	$(foreach name,$(sort $(notdir $(SQL_PARTS))),$(filter %/$(name),$(SQL_PARTS)))
 build/facevw_casework--$(EXTVERSION).sql: $(sort $(wildcard sql/extension/casework/*.sql))
 $(DATA_built):
 	@mkdir -p $(@D)
@@ -78,7 +81,7 @@ build/bin/facevw: PLAIN_LIBS := $(CLIENT_LIBS) $(PLAIN_LIBS)
 build/bin/facevw: $(CLIENT_OBJS) build/libfacevw.a
 	$(LINK_PROGRAM) -L$(pkglibdir) -lpgcommon -lpgport $(libpq) -lcrypto
 
-include test/programs.mk
--include $(wildcard src/*/*.d src/cli/*/*.d test/*/*.d)
+include test/programs.mk src/tools/*/programs.mk
+-include $(wildcard src/*/*.d src/*/*/*.d test/*/*.d)
 
 endif

@@ -6,15 +6,10 @@ UNIT_SUPPORT = $(patsubst %.c,%.o,$(filter-out test/unit/test_%,$(wildcard test/
 $(UNIT_TESTS): build/unit/%: test/unit/%.o $(UNIT_SUPPORT) build/libfacevw.a
 	$(LINK_PROGRAM)
 
-build/unit/test_varbyte: src/index/varbyte.o
+build/unit/test_varbyte: src/index/words/varbyte.o
 build/unit/test_tracker: src/footage/tracker.o
 
-bench-programs: build/bin/decode-images
-build/bin/decode-images: test/bench/decode_images.o build/libfacevw.a
-	$(LINK_PROGRAM)
-
 include test/fuzz/programs.mk test/sanitize/programs.mk
--include test/demo/programs.mk test/bench/programs.mk test/bench/training.mk
 
 .PHONY: unit-programs test-programs demo-programs bench-programs compile-flags
 unit-programs: $(UNIT_TESTS)

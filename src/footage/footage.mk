@@ -23,7 +23,7 @@ src/cli/main.o: build/footage.stamp
 
 # No debugging information: dlib's templates compile slowly enough without it.
 COMPILE_WITH_DLIB = $(shell command -v ccache) c++ -std=c++17 -fPIC -ffp-contract=off -Wall -Wextra \
-	$(COPT) -Isrc -c $< -o $@
+	$(COPT) -Isrc -Isrc/core -c $< -o $@
 
 src/footage/finder.o: src/footage/finder.cpp src/footage/finder.h
 	$(COMPILE_WITH_DLIB) -O3

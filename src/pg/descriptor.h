@@ -4,7 +4,7 @@
 
 #include "fmgr.h"
 
-#include "baseline/descriptor.h"
+#include "papers/descriptor.h"
 
 /* The result points into the detoasted value. */
 extern FvwDescriptor fvw_descriptor_from_datum(Datum value);

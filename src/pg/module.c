@@ -5,7 +5,7 @@
 #include "utils/guc.h"
 
 #include "base/cpu.h"
-#include "index/paths.h"
+#include "index/words/paths.h"
 #include "pg/cache.h"
 #include "pg/settings.h"
 

@@ -12,7 +12,7 @@ FUZZER_OBJS = $(patsubst %.c,build/fuzz/objects/%.o,$(FUZZ_SOURCES) $(PLAIN_SOUR
 	test/fuzz/libfuzzer.c test/unit/faces.c test/unit/image_files.c)
 
 # Tracing comparisons guides the fuzzer through a parser, but only slows arithmetic down.
-$(filter-out %/sift.o,$(filter $(addprefix build/fuzz/objects/src/,feature/% vocabulary/% \
+$(filter-out %/sift.o,$(filter $(addprefix build/fuzz/objects/src/core/,feature/% vocabulary/% \
 	base/arithmetic.o image/face.o image/quality.o image/resample.o image/warp.o),$(FUZZER_OBJS))): \
 	FUZZER_CFLAGS += -fno-sanitize-coverage=trace-cmp
 

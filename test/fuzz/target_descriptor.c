@@ -2,8 +2,8 @@
 #include "../unit/faces.h"
 #include "../unit/image_files.h"
 #include "base/arithmetic.h"
-#include "baseline/descriptor.h"
 #include "fuzz.h"
+#include "papers/descriptor.h"
 
 #define SHOTS 3
 

@@ -22,7 +22,7 @@ sub demo
 	$node->safe_psql('postgres', "CREATE DATABASE $database");
 	local $ENV{PGDATABASE} = $database;
 	local $ENV{FACEVW_FACES} = $folder;
-	IPC::Run::run([ "$ENV{FACEVW_PROJECT}/test/demo/run" ], '>&', \my $output);
+	IPC::Run::run([ "$ENV{FACEVW_PROJECT}/src/tools/demo/run" ], '>&', \my $output);
 	is($? >> 8, $expected_status, "exit status for '$folder'") or diag($output);
 	return ($output, $output =~ /^ +\d+ \| (.*?) +\| +\d+ \| +[-.e\d]+$/mg);
 }

@@ -123,7 +123,7 @@ $node->safe_psql('postgres', 'CREATE DATABASE demo');
 {
 	local $ENV{PGDATABASE} = 'demo';
 	local $ENV{FACEVW_FACES} = 'clips';
-	ok(IPC::Run::run([ "$ENV{FACEVW_PROJECT}/test/demo/run" ], '>&', \$output), 'the demo on videos');
+	ok(IPC::Run::run([ "$ENV{FACEVW_PROJECT}/src/tools/demo/run" ], '>&', \$output), 'the demo on videos');
 	like($output, qr/Ingested 4 tracks.*^ +1 +1\.0000 .*^Time: /ms, 'ends with candidates');
 }
 

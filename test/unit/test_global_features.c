@@ -4,8 +4,8 @@
 #include "base/arithmetic.h"
 #include "base/host.h"
 #include "base/random.h"
-#include "baseline/descriptor.h"
 #include "check.h"
+#include "papers/descriptor.h"
 
 #define SIZE 64
 

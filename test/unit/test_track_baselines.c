@@ -5,9 +5,9 @@
 #include "base/arithmetic.h"
 #include "base/host.h"
 #include "base/random.h"
-#include "baseline/descriptor.h"
 #include "check.h"
 #include "faces.h"
+#include "papers/descriptor.h"
 
 #define AXES 4
 #define LONG_TRACK 300 /* more than the subspace method and NN each take at once */

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "check.h"
-#include "index/varbyte.h"
+#include "index/words/varbyte.h"
 
 #define LISTS 400
 #define MAX_POSTINGS 1000

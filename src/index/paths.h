@@ -1,8 +1,0 @@
-/* Offers FacevwScan to the planner. */
-#ifndef FACEVW_INDEX_PATHS_H
-#define FACEVW_INDEX_PATHS_H
-
-/* Installs the planner's hooks and the setting facevw.enable_scan. */
-extern void fvw_register_scan(void);
-
-#endif

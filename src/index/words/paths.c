@@ -1,0 +1,432 @@
+/*
+ * A table with a facevw index is offered these paths:
+ *
+ * - for each "words @@ probe", the matching rows in the table's order;
+ * - if the query is ordered by rank, the rows best first, also sieved by a B-tree on the filter.
+ *
+ * If the probe of that order comes from another relation, the scan goes on the inner side of a
+ * nested loop, whose result has no order in general. Two cases still avoid fetching every row:
+ *
+ * - The other relation has at most one row. Then the loop keeps the scan's order.
+ * - The query has a LIMIT, and nothing filters rows after the scan. Then no probe needs to give
+ *   more than that many rows, and the planner sorts those.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "catalog/pg_am.h"
+#include "catalog/pg_opfamily.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/plancat.h"
+#include "optimizer/restrictinfo.h"
+#include "parser/parsetree.h"
+#include "utils/guc.h"
+
+#include "index/single_row.h"
+#include "index/words/calls.h"
+#include "index/words/cost.h"
+#include "index/words/paths.h"
+#include "index/words/scan.h"
+#include "pg/compat.h"
+
+static bool enable_scan = true;
+
+static get_relation_info_hook_type next_relation_info_hook;
+static set_rel_pathlist_hook_type next_table_hook;
+static set_join_pathlist_hook_type next_join_hook;
+
+/* Whether a scan of the table can compute the probe once, before it reads a row. */
+static bool
+is_fixed_probe(PlannerInfo *root, const RelOptInfo *table, Node *probe)
+{
+	return !bms_overlap(pull_varnos(root, probe), table->relids) &&
+		   !contain_volatile_functions(probe) && !contain_subplans(probe) &&
+		   !contain_agg_clause(probe) && !contain_window_function(probe) &&
+		   !expression_returns_set(probe);
+}
+
+/* A scan's clauses, by what it can make of them. */
+typedef struct Clauses
+{
+	RestrictInfo *condition; /* @@ with the scan's own words and probe */
+	List *other_conditions;  /* @@ with its words and any other fixed probe */
+	List *filter;            /* all but the first */
+} Clauses;
+
+static Clauses
+sort_out_clauses(PlannerInfo *root, const RelOptInfo *table, Expr *call, List *restrictions)
+{
+	Clauses clauses = {0};
+	ListCell *cell;
+
+	foreach (cell, restrictions)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+		Expr *clause = restriction->clause;
+
+		if (fvw_call_kind(clause) == FVW_MATCH_CALL &&
+			equal(fvw_call_words(clause), fvw_call_words(call)))
+		{
+			if (clauses.condition == NULL && equal(fvw_call_probe(clause), fvw_call_probe(call)))
+			{
+				clauses.condition = restriction;
+				continue;
+			}
+			if (is_fixed_probe(root, table, fvw_call_probe(clause)))
+				clauses.other_conditions = lappend(clauses.other_conditions, restriction);
+		}
+		clauses.filter = lappend(clauses.filter, restriction);
+	}
+	return clauses;
+}
+
+/* A sieve is planned as a bitmap heap scan, of which only the index scan at the bottom is kept. */
+static List *
+sieve_plans(List *child_plans)
+{
+	Plan *plan = child_plans != NIL ? linitial(child_plans) : NULL;
+
+	while (plan != NULL && !IsA(plan, BitmapIndexScan))
+		plan = outerPlan(plan);
+	return plan != NULL ? list_make1(plan) : NIL;
+}
+
+/* A path's custom_private is its call, then the settings for its plan. */
+static Plan *
+create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_list,
+	List *restrictions, List *child_plans)
+{
+	CustomScan *plan = makeNode(CustomScan);
+	Expr *call = linitial(path->custom_private);
+	Clauses clauses = sort_out_clauses(root, table, call, restrictions);
+	Expr *order = fvw_call_kind(call) != FVW_MATCH_CALL ? call : NULL;
+	Expr *condition = clauses.condition != NULL ? clauses.condition->clause : NULL;
+	List *other_probes = NIL;
+	ListCell *cell;
+
+	if (order == NULL && condition == NULL)
+		elog(ERROR, "%s has lost its condition", FVW_SCAN_NAME);
+	foreach (cell, clauses.other_conditions)
+		other_probes =
+			lappend(other_probes, fvw_call_probe(((RestrictInfo *) lfirst(cell))->clause));
+
+	plan->scan.plan.targetlist = target_list;
+	plan->scan.plan.qual = extract_actual_clauses(clauses.filter, false);
+	plan->scan.scanrelid = table->relid;
+	plan->flags = path->flags;
+	plan->custom_exprs = copyObjectImpl(list_make3(order, condition, other_probes));
+	plan->custom_plans = sieve_plans(child_plans);
+	plan->custom_private = lsecond(path->custom_private);
+	plan->methods = &fvw_scan_methods;
+	return &plan->scan.plan;
+}
+
+/* For a partitionwise join, in which the probe comes from a partition of the other table. */
+static List *
+reparameterize_by_child(PlannerInfo *root, List *private, RelOptInfo *child)
+{
+	return list_make2(fvw_translate_to_child(root, linitial(private), child), lsecond(private));
+}
+
+static const CustomPathMethods path_methods = {
+	FVW_SCAN_NAME, create_plan_node, reparameterize_by_child};
+
+static Path *
+create_path(PlannerInfo *root, RelOptInfo *table, const FvwScanShape *shape, Relids outer)
+{
+	CustomPath *custom = makeNode(CustomPath);
+	Path *path = &custom->path;
+	int settings[FVW_SCAN_SETTING_COUNT] = {
+		[FVW_SCAN_INDEX] = (int) shape->index->indexoid,
+		[FVW_SCAN_COLUMN] = shape->column + 1,
+		[FVW_SCAN_NULLS_FIRST] = shape->nulls_first,
+		[FVW_SCAN_ROW_LIMIT] = shape->row_limit,
+		[FVW_SCAN_UNDER_POLICY] = fvw_is_under_policy(root),
+	};
+	List *setting_list = NIL;
+	Clauses clauses;
+	double fetches;
+
+	path->pathtype = T_CustomScan;
+	path->parent = table;
+	path->pathtarget = table->reltarget;
+	path->param_info =
+		get_baserel_parampathinfo(root, table, bms_union(outer, table->lateral_relids));
+	path->parallel_safe = table->consider_parallel && is_parallel_safe(root, (Node *) shape->call);
+
+	clauses = sort_out_clauses(root, table, shape->call,
+		list_concat_copy(
+			table->baserestrictinfo, path->param_info ? path->param_info->ppi_clauses : NIL));
+	fetches = fvw_cost_scan(root, path, shape,
+		clauses.condition != NULL ? list_make1(clauses.condition)
+								  : list_truncate(clauses.other_conditions, 1),
+		clauses.filter);
+
+	settings[FVW_SCAN_EXPECTED_FETCHES] = (int) Min(fetches, PG_INT32_MAX);
+	for (int i = 0; i < FVW_SCAN_SETTING_COUNT; i++)
+		setting_list = lappend_int(setting_list, settings[i]);
+	if (shape->sieve != NULL)
+	{
+		custom->custom_paths =
+			list_make1(create_bitmap_heap_path(root, table, &shape->sieve->path, NULL, 1, 0));
+		path->parallel_safe &= shape->sieve->path.parallel_safe;
+	}
+	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	custom->custom_private = list_make2(shape->call, setting_list);
+	custom->methods = &path_methods;
+	return path;
+}
+
+/* The counters rely on a heap's TIDs. */
+static bool
+is_heap(Oid table)
+{
+	Relation relation = table_open(table, NoLock);
+	bool result = relation->rd_tableam == GetHeapamTableAmRoutine();
+
+	table_close(relation, NoLock);
+	return result;
+}
+
+/* Fills in the shape if an index of the table can answer the call. */
+static bool
+find_shape(PlannerInfo *root, RelOptInfo *table, Expr *call, FvwScanShape *shape)
+{
+	*shape = (FvwScanShape){.call = call};
+	shape->index = fvw_find_index(table, fvw_call_words(call), &shape->column);
+	return shape->index != NULL && is_fixed_probe(root, table, fvw_call_probe(call)) &&
+		   is_heap(planner_rt_fetch(table->relid, root)->relid);
+}
+
+/* Likewise, if the query wants the table's rows best first. */
+static bool
+find_ordered_shape(PlannerInfo *root, RelOptInfo *table, FvwScanShape *shape)
+{
+	const PathKey *key = root->query_pathkeys != NIL ? linitial(root->query_pathkeys) : NULL;
+	ListCell *cell;
+
+	if (key == NULL || key->pk_opfamily != INTEGER_BTREE_FAM_OID)
+		return false;
+	foreach (cell, key->pk_eclass->ec_members)
+	{
+		const EquivalenceMember *member = lfirst(cell);
+		FvwCallKind best_first = fvw_pathkey_ascends(key) ? FVW_DISTANCE_CALL : FVW_RANK_CALL;
+
+		if (!member->em_is_child && fvw_call_kind(member->em_expr) == best_first &&
+			find_shape(root, table, fvw_translate_to_child(root, member->em_expr, table), shape))
+		{
+			shape->is_ordered = true;
+			shape->nulls_first = key->pk_nulls_first;
+			return true;
+		}
+	}
+	return false;
+}
+
+static List *
+rank_order(const PlannerInfo *root)
+{
+	return list_make1(linitial(root->query_pathkeys));
+}
+
+static bool
+may_scan(PlannerInfo *root, RelOptInfo *table)
+{
+	const RangeTblEntry *entry;
+
+	if (!enable_scan || !enable_indexscan || !IS_SIMPLE_REL(table) || table->indexlist == NIL ||
+		IS_DUMMY_REL(table))
+		return false;
+	entry = planner_rt_fetch(table->relid, root);
+	return !entry->inh && entry->tablesample == NULL;
+}
+
+/*
+ * Sorting the matches gains little over an ordered scan with the same condition if they are as few
+ * as estimated, and loses much if they are not.
+ */
+static bool
+is_needless(const PlannerInfo *root, Expr *condition, const Path *ordered)
+{
+	return ordered != NULL && root->limit_tuples > 0 &&
+		   equal(fvw_call_arguments(condition),
+			   fvw_call_arguments(linitial(((const CustomPath *) ordered)->custom_private)));
+}
+
+static void
+add_match_paths(PlannerInfo *root, RelOptInfo *table, List *restrictions, const Path *ordered)
+{
+	ListCell *cell;
+
+	foreach (cell, restrictions)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+		Relids outer;
+		FvwScanShape shape;
+
+		if (fvw_call_kind(restriction->clause) != FVW_MATCH_CALL ||
+			is_needless(root, restriction->clause, ordered) ||
+			!find_shape(root, table, restriction->clause, &shape))
+			continue;
+		outer = bms_difference(restriction->clause_relids, table->relids);
+		if (restrictions == table->baserestrictinfo ||
+			(!bms_is_empty(outer) && join_clause_is_movable_to(restriction, table)))
+			add_path(table, create_path(root, table, &shape, outer));
+	}
+}
+
+static bool
+is_absent_or_constant(const Node *expression)
+{
+	return expression == NULL || IsA(expression, Const);
+}
+
+/*
+ * How many rows the query takes from the top of its join, if that is certain and the join's clauses
+ * are all that can remove a row. Otherwise zero.
+ */
+static int
+certain_row_limit(const PlannerInfo *root)
+{
+	const Query *query = root->parse;
+
+	/* The planner has already withheld limit_tuples if rows are grouped or made distinct. */
+	if (root->limit_tuples < 1 || root->limit_tuples > PG_INT32_MAX ||
+		!is_absent_or_constant(query->limitCount) || !is_absent_or_constant(query->limitOffset) ||
+		query->rowMarks != NIL || root->join_info_list != NIL || root->placeholder_list != NIL)
+		return 0;
+	return (int) root->limit_tuples;
+}
+
+/* The most selective of the planner's own scans of a B-tree for the table's filter, or NULL. */
+static IndexPath *
+find_sieve(const RelOptInfo *table)
+{
+	IndexPath *best = NULL;
+	ListCell *cell;
+
+	foreach (cell, table->pathlist)
+	{
+		Path *path = lfirst(cell);
+		IndexPath *scan =
+			(IndexPath *) (IsA(path, BitmapHeapPath) ? ((BitmapHeapPath *) path)->bitmapqual
+													 : path);
+
+		if (IsA(scan, IndexPath) && path->param_info == NULL &&
+			scan->indexinfo->relam == BTREE_AM_OID && scan->indexclauses != NIL &&
+			(best == NULL || scan->indexselectivity < best->indexselectivity))
+			best = scan;
+	}
+	return best;
+}
+
+/* Returns NULL if there is none, or if the sieve does not pay. */
+static Path *
+create_ordered_path(PlannerInfo *root, RelOptInfo *table, IndexPath *sieve)
+{
+	FvwScanShape shape;
+	Relids own = table->top_parent_relids != NULL ? table->top_parent_relids : table->relids;
+
+	if (!find_ordered_shape(root, table, &shape) ||
+		(sieve != NULL && !fvw_sieve_pays(root, &shape, sieve)))
+		return NULL;
+	shape.sieve = sieve;
+	if (bms_is_empty(pull_varnos(root, fvw_call_probe(shape.call))))
+	{
+		Path *path = create_path(root, table, &shape, NULL);
+
+		path->pathkeys = rank_order(root);
+		return path;
+	}
+
+	/* With every other relation as a parameter, the scan itself applies every join clause. */
+	shape.row_limit = certain_row_limit(root);
+	if (shape.row_limit == 0 || !bms_is_empty(table->lateral_referencers))
+		return NULL;
+	return create_path(root, table, &shape, bms_difference(root->all_baserels, own));
+}
+
+static void
+add_table_paths(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry *entry)
+{
+	if (next_table_hook != NULL)
+		next_table_hook(root, table, number, entry);
+	if (!may_scan(root, table))
+		return;
+
+	IndexPath *sieve = find_sieve(table);
+	Path *ordered = create_ordered_path(root, table, NULL);
+	Path *sieved = sieve != NULL ? create_ordered_path(root, table, sieve) : NULL;
+
+	add_match_paths(root, table, table->baserestrictinfo, ordered);
+	add_match_paths(root, table, table->joininfo, ordered);
+	if (ordered != NULL)
+		add_path(table, ordered);
+	if (sieved != NULL)
+		add_path(table, sieved);
+}
+
+static void
+add_join_path(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *table,
+	JoinType type, JoinPathExtraData *extra)
+{
+	Path *outer_path = outer->cheapest_total_path;
+	Path *scan_path;
+	FvwScanShape shape;
+	JoinCostWorkspace costs;
+
+	if (next_join_hook != NULL)
+		next_join_hook(root, join, outer, table, type, extra);
+	if (type != JOIN_INNER || join->reloptkind != RELOPT_JOINREL || !may_scan(root, table) ||
+		outer_path->param_info != NULL || !bms_is_empty(table->lateral_relids) ||
+		!find_ordered_shape(root, table, &shape) ||
+		!bms_equal(pull_varnos(root, fvw_call_probe(shape.call)), outer->relids) ||
+		!fvw_has_at_most_one_row(root, outer))
+		return;
+
+	scan_path = create_path(root, table, &shape, outer->relids);
+	initial_cost_nestloop(root, &costs, type, outer_path, scan_path, extra);
+	add_path(join, (Path *) create_nestloop_path(root, join, type, &costs, extra, outer_path,
+					   scan_path, extra->restrictlist, rank_order(root), NULL));
+}
+
+static void
+correct_bitmap_costs(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *table)
+{
+	ListCell *cell;
+
+	if (next_relation_info_hook != NULL)
+		next_relation_info_hook(root, table_id, is_parent, table);
+	foreach (cell, table->indexlist)
+	{
+		IndexOptInfo *index = lfirst(cell);
+
+		for (int column = 0; column < index->nkeycolumns; column++)
+		{
+			if (!index->hypothetical && fvw_is_words_column(index, column))
+				index->amcostestimate = fvw_cost_bitmap_scan;
+		}
+	}
+}
+
+void
+fvw_register_scan(void)
+{
+	DefineCustomBoolVariable("facevw.enable_scan", "Enables the planner's use of FacevwScan.",
+		"Results are the same without it.", &enable_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL,
+		NULL, NULL);
+	RegisterCustomScanMethods(&fvw_scan_methods);
+
+	next_relation_info_hook = get_relation_info_hook;
+	get_relation_info_hook = correct_bitmap_costs;
+	next_table_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = add_table_paths;
+	next_join_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = add_join_path;
+}

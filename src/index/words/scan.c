@@ -1,0 +1,445 @@
+/*
+ * Runs a FacevwScan.
+ *
+ * The index names the rows that share a word with the probe. Each is fetched, checked against the
+ * snapshot and filtered. If no @@ condition excludes the others, the table itself then gives those
+ * of rank zero, and lastly those whose rank is NULL.
+ *
+ * A row's words are looked at only after it has passed the filter, which holds any row-level
+ * security policy. So a hidden row raises no error.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "utils/ruleutils.h"
+
+#include "index/words/calls.h"
+#include "index/words/candidates.h"
+#include "index/words/scan.h"
+#include "pg/compat.h"
+
+/* The rank of a row whose words or probe are NULL. */
+#define NULL_RANK (-1)
+
+typedef enum Stage
+{
+	STAGE_START,
+	STAGE_CANDIDATES,
+	STAGE_ZERO_RANKS,
+	STAGE_NULL_RANKS,
+	STAGE_END
+} Stage;
+
+/* What lasts until the next rescan. */
+typedef struct Search
+{
+	Stage stage;
+	FvwRanker ranker; /* its query is NULL if the probe is */
+	int32 min_rank;
+	uint32 null_score;
+	FvwCandidates *candidates;
+	TableScanDesc table_scan;
+	bool saw_null_rank;
+	int64 rows_returned;
+	int64 last_score;
+} Search;
+
+typedef struct FacevwScanState
+{
+	CustomScanState node;
+	bool is_ordered;
+	ExprState *words;
+	ExprState *probe;
+	ExprState *condition;
+	List *other_probes;
+	ExprState *filter;
+
+	Relation index;
+	IndexFetchTableData *fetcher;
+	MemoryContext search_memory;
+	Search search;
+	FvwScanCounts counts;
+} FacevwScanState;
+
+static int
+setting(const FacevwScanState *scan, FvwScanSetting which)
+{
+	return list_nth_int(((const CustomScan *) scan->node.ss.ps.plan)->custom_private, which);
+}
+
+static void *
+expression(const FacevwScanState *scan, FvwScanExpression which)
+{
+	return list_nth(((const CustomScan *) scan->node.ss.ps.plan)->custom_exprs, which);
+}
+
+static void
+begin_scan(CustomScanState *node, EState *estate, int flags)
+{
+	FacevwScanState *scan = (FacevwScanState *) node;
+	PlanState *state = &node->ss.ps;
+	Expr *order = expression(scan, FVW_SCAN_ORDER);
+	Expr *condition = expression(scan, FVW_SCAN_CONDITION);
+	List *arguments = fvw_call_arguments(order != NULL ? order : condition);
+
+	fvw_ensure_heap_slot(node);
+	scan->is_ordered = order != NULL;
+	scan->words = ExecInitExpr(linitial(arguments), state);
+	scan->probe = ExecInitExpr(lsecond(arguments), state);
+	scan->condition = condition != NULL ? ExecInitQual(list_make1(condition), state) : NULL;
+	scan->other_probes = ExecInitExprList(expression(scan, FVW_SCAN_OTHER_PROBES), state);
+
+	/* ExecScan would leave no moment between the filter and the projection to check a row. */
+	scan->filter = state->qual;
+	state->qual = NULL;
+
+	scan->index = index_open((Oid) setting(scan, FVW_SCAN_INDEX),
+		exec_rt_fetch(((Scan *) state->plan)->scanrelid, estate)->rellockmode);
+	scan->fetcher = table_index_fetch_begin(node->ss.ss_currentRelation);
+	if (((CustomScan *) state->plan)->custom_plans != NIL)
+		node->custom_ps =
+			list_make1(ExecInitNode(linitial(((CustomScan *) state->plan)->custom_plans), estate,
+				flags & ~EXEC_FLAG_BACKWARD));
+	scan->search_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "facevw scan", ALLOCSET_DEFAULT_SIZES);
+}
+
+/* A copy in the current memory context, or NULL. */
+static FvwQuery *
+evaluate_probe(FacevwScanState *scan, ExprState *probe)
+{
+	bool is_null;
+	Datum value = ExecEvalExprSwitchContext(probe, scan->node.ss.ps.ps_ExprContext, &is_null);
+
+	return is_null ? NULL : fvw_query_checked(PG_DETOAST_DATUM_COPY(value));
+}
+
+/*
+ * The rank below which no row passes, or -1 if none can. A subquery that is written once for @@ and
+ * once for <#> gives two expressions, so only their values show that they are one probe.
+ */
+static int32
+find_min_rank(FacevwScanState *scan, const FvwQuery *query)
+{
+	int32 min_rank = 0;
+	ListCell *cell;
+
+	if (scan->condition != NULL)
+	{
+		if (query == NULL)
+			return -1;
+		min_rank = query->min_rank;
+	}
+	foreach (cell, scan->other_probes)
+	{
+		const FvwQuery *other = evaluate_probe(scan, lfirst(cell));
+
+		if (other == NULL)
+			return -1;
+		if (query != NULL && fvw_query_ranks_alike(query, other))
+			min_rank = Max(min_rank, other->min_rank);
+	}
+	return min_rank;
+}
+
+static Stage
+start_search(FacevwScanState *scan)
+{
+	Search *search = &scan->search;
+	const FvwQuery *query = evaluate_probe(scan, scan->probe);
+	FvwIndexColumn column = {scan->index, (AttrNumber) setting(scan, FVW_SCAN_COLUMN),
+		scan->node.ss.ps.state->es_snapshot};
+	FvwCandidateRequest request = {
+		.table_blocks = RelationGetNumberOfBlocks(scan->node.ss.ss_currentRelation),
+		.best_first = scan->is_ordered,
+		.expected_need = setting(scan, FVW_SCAN_EXPECTED_FETCHES),
+	};
+
+	search->ranker = (FvwRanker){query, scan->search_memory};
+	search->min_rank = find_min_rank(scan, query);
+	if (search->min_rank < 0)
+		return STAGE_END;
+	if (query == NULL)
+		return STAGE_NULL_RANKS;
+
+	if (search->min_rank == 0 && setting(scan, FVW_SCAN_NULLS_FIRST))
+		search->null_score = (uint32) query->total_weight + 1;
+	if (scan->node.custom_ps != NIL)
+		request.sieve =
+			fvw_sieve_build(linitial(scan->node.custom_ps), scan->node.ss.ss_currentRelation);
+	request.min_score = Max(search->min_rank, 1);
+	search->candidates = fvw_candidates_open(
+		fvw_postings_open(column, &search->ranker, search->null_score), request, &scan->counts);
+	scan->counts.words += query->count;
+	pgstat_count_index_scan(scan->index);
+	return STAGE_CANDIDATES;
+}
+
+static bool
+passes_filter(FacevwScanState *scan)
+{
+	ExprContext *context = scan->node.ss.ps.ps_ExprContext;
+
+	CHECK_FOR_INTERRUPTS();
+	ResetExprContext(context);
+	context->ecxt_scantuple = scan->node.ss.ss_ScanTupleSlot;
+	if (ExecQual(scan->filter, context))
+		return true;
+	if (!setting(scan, FVW_SCAN_UNDER_POLICY))
+		InstrCountFiltered1(scan, 1);
+	return false;
+}
+
+/* Of the row that has just passed the filter. Raises the error for mixed codebooks. */
+static int32
+rank_row(FacevwScanState *scan)
+{
+	ExprContext *context = scan->node.ss.ps.ps_ExprContext;
+	MemoryContext caller_memory = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+	bool is_null;
+	Datum words = ExecEvalExpr(scan->words, context, &is_null);
+	int32 rank = NULL_RANK;
+
+	if (!is_null && scan->search.ranker.query != NULL)
+		rank = fvw_ranker_rank(&scan->search.ranker, fvw_words_read(DatumGetArrayTypeP(words)));
+	MemoryContextSwitchTo(caller_memory);
+	return rank;
+}
+
+static void
+verify_score(FacevwScanState *scan, uint32 score)
+{
+	int32 rank = rank_row(scan);
+
+	if (score != (rank == NULL_RANK ? scan->search.null_score : (uint32) rank))
+		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
+			errmsg("index \"%s\" gives rank %u to a row of rank %d",
+				RelationGetRelationName(scan->index), score, rank),
+			errhint("Rebuild the index with REINDEX."));
+}
+
+static bool
+fetch_row(FacevwScanState *scan, FvwPosition position)
+{
+	ItemPointerData tid;
+	bool call_again = false;
+
+	CHECK_FOR_INTERRUPTS();
+	ItemPointerSet(&tid, fvw_position_block(position), fvw_position_offset(position));
+	scan->counts.rows_fetched++;
+	pgstat_count_index_tuples(scan->index, 1);
+	if (!table_index_fetch_tuple(scan->fetcher, &tid, scan->node.ss.ps.state->es_snapshot,
+			scan->node.ss.ss_ScanTupleSlot, &call_again, NULL))
+		return false;
+	pgstat_count_heap_fetch(scan->index);
+	return true;
+}
+
+/* Whether the row limit is reached and a row of this score does not tie with the last. */
+static bool
+is_past_limit(const FacevwScanState *scan, int64 score)
+{
+	int limit = setting(scan, FVW_SCAN_ROW_LIMIT);
+
+	return limit > 0 && scan->search.rows_returned >= limit && score != scan->search.last_score;
+}
+
+static bool
+next_candidate(FacevwScanState *scan)
+{
+	FvwScoredRow row;
+
+	while (fvw_candidates_next(scan->search.candidates, &row) && !is_past_limit(scan, row.score))
+	{
+		if (!fetch_row(scan, row.position) || !passes_filter(scan))
+			continue;
+		/* Few rows come in order, so it costs little to be sure of each. */
+		if (scan->is_ordered || row.score >= FVW_FOREIGN_SCORE)
+			verify_score(scan, row.score);
+		scan->search.last_score = row.score;
+		return true;
+	}
+	return false;
+}
+
+static void
+end_table_scan(Search *search)
+{
+	if (search->table_scan != NULL)
+		table_endscan(search->table_scan);
+	search->table_scan = NULL;
+}
+
+static bool
+next_from_table(FacevwScanState *scan, int32 wanted_rank)
+{
+	Search *search = &scan->search;
+	ScanState *state = &scan->node.ss;
+
+	if (is_past_limit(scan, wanted_rank))
+		return false;
+	/* Always from the first block, so that ties come in the same order each time. */
+	if (search->table_scan == NULL)
+		search->table_scan = table_beginscan_strat(
+			state->ss_currentRelation, state->ps.state->es_snapshot, 0, NULL, true, false);
+
+	while (
+		table_scan_getnextslot(search->table_scan, ForwardScanDirection, state->ss_ScanTupleSlot))
+	{
+		int32 rank;
+
+		scan->counts.rows_fetched++;
+		if (!passes_filter(scan))
+			continue;
+		rank = rank_row(scan);
+		search->saw_null_rank |= rank == NULL_RANK;
+		if (rank == wanted_rank)
+		{
+			search->last_score = rank;
+			return true;
+		}
+	}
+	end_table_scan(search);
+	return false;
+}
+
+static bool
+advance(FacevwScanState *scan)
+{
+	Search *search = &scan->search;
+
+	if (search->stage == STAGE_START)
+		search->stage = start_search(scan);
+	if (search->stage == STAGE_CANDIDATES)
+	{
+		if (next_candidate(scan))
+			return true;
+		search->stage = search->min_rank == 0 ? STAGE_ZERO_RANKS : STAGE_END;
+	}
+	if (search->stage == STAGE_ZERO_RANKS)
+	{
+		if (next_from_table(scan, 0))
+			return true;
+		search->stage =
+			search->saw_null_rank && search->null_score == 0 ? STAGE_NULL_RANKS : STAGE_END;
+	}
+	if (search->stage == STAGE_NULL_RANKS && next_from_table(scan, NULL_RANK))
+		return true;
+	search->stage = STAGE_END;
+	return false;
+}
+
+static TupleTableSlot *
+next_row(ScanState *state)
+{
+	FacevwScanState *scan = (FacevwScanState *) state;
+	MemoryContext caller_memory = MemoryContextSwitchTo(scan->search_memory);
+
+	if (advance(scan))
+		scan->search.rows_returned++;
+	else
+		ExecClearTuple(state->ss_ScanTupleSlot);
+	MemoryContextSwitchTo(caller_memory);
+	return state->ss_ScanTupleSlot;
+}
+
+/* For the newer version of a row that was updated while we waited to lock it. */
+static bool
+recheck_row(ScanState *state, TupleTableSlot *slot)
+{
+	FacevwScanState *scan = (FacevwScanState *) state;
+	ExprContext *context = state->ps.ps_ExprContext;
+
+	context->ecxt_scantuple = slot;
+	return ExecQual(scan->filter, context) && ExecQual(scan->condition, context);
+}
+
+static TupleTableSlot *
+execute_scan(CustomScanState *node)
+{
+	return ExecScan(&node->ss, next_row, recheck_row);
+}
+
+static void
+restart_scan(CustomScanState *node)
+{
+	FacevwScanState *scan = (FacevwScanState *) node;
+
+	ExecScanReScan(&node->ss);
+	end_table_scan(&scan->search);
+	table_index_fetch_reset(scan->fetcher);
+	MemoryContextReset(scan->search_memory);
+	scan->search = (Search){STAGE_START};
+}
+
+static void
+end_scan(CustomScanState *node)
+{
+	FacevwScanState *scan = (FacevwScanState *) node;
+
+	end_table_scan(&scan->search);
+	table_index_fetch_end(scan->fetcher);
+	index_close(scan->index, NoLock);
+	if (node->custom_ps != NIL)
+		ExecEndNode(linitial(node->custom_ps));
+}
+
+static void
+explain_expression(const char *label, Node *node, List *context, ExplainState *explain)
+{
+	bool qualify = explain->verbose;
+
+	if (node != NULL)
+		ExplainPropertyText(label, deparse_expression(node, context, qualify, false), explain);
+}
+
+static void
+explain_scan(CustomScanState *node, List *ancestors, ExplainState *explain)
+{
+	const FacevwScanState *scan = (const FacevwScanState *) node;
+	const FvwScanCounts *counts = &scan->counts;
+	List *context = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, ancestors);
+
+	ExplainPropertyText("Index Name", RelationGetRelationName(scan->index), explain);
+	explain_expression("Index Cond", expression(scan, FVW_SCAN_CONDITION), context, explain);
+	explain_expression("Order By", expression(scan, FVW_SCAN_ORDER), context, explain);
+	if (setting(scan, FVW_SCAN_ROW_LIMIT) > 0)
+		ExplainPropertyInteger("Best Rows", NULL, setting(scan, FVW_SCAN_ROW_LIMIT), explain);
+	if (!explain->analyze)
+		return;
+
+	ExplainPropertyUInteger("Words Looked Up", NULL, counts->words, explain);
+	/* The rest would tell how many hidden rows resemble the probe. */
+	if (setting(scan, FVW_SCAN_UNDER_POLICY))
+		return;
+	ExplainPropertyUInteger("Postings Read", NULL, counts->postings, explain);
+	ExplainPropertyUInteger("Rows Fetched", NULL, counts->rows_fetched, explain);
+	ExplainPropertyUInteger("Index Passes", NULL, counts->passes, explain);
+	ExplainPropertyUInteger(
+		"Peak Memory Usage", "kB", (counts->peak_memory + 1023) / 1024, explain);
+}
+
+static const CustomExecMethods execution_methods = {
+	.CustomName = FVW_SCAN_NAME,
+	.BeginCustomScan = begin_scan,
+	.ExecCustomScan = execute_scan,
+	.EndCustomScan = end_scan,
+	.ReScanCustomScan = restart_scan,
+	.ExplainCustomScan = explain_scan,
+};
+
+static Node *
+create_scan_state(CustomScan *plan)
+{
+	FacevwScanState *scan = palloc0(sizeof(FacevwScanState));
+
+	NodeSetTag(scan, T_CustomScanState);
+	scan->node.methods = &execution_methods;
+	fvw_request_heap_slot(&scan->node);
+	return (Node *) scan;
+}
+
+const CustomScanMethods fvw_scan_methods = {FVW_SCAN_NAME, create_scan_state};
