@@ -24,7 +24,9 @@ MODULE_big = facevw
 OBJS = $(SERVER_SOURCES:.c=.o) $(filter-out src/core/base/standalone.o,$(PLAIN_OBJS))
 SHLIB_LINK = $(PLAIN_LIBS)
 DATA = sql/extension/casework/facevw_casework.control $(wildcard sql/extension/upgrades/*.sql)
-DATA_built = build/facevw--$(EXTVERSION).sql build/facevw_casework--$(EXTVERSION).sql
+INSTALL_SCRIPTS = build/facevw--$(EXTVERSION).sql build/facevw_casework--$(EXTVERSION).sql
+UPGRADE_SCRIPTS = $(patsubst sql/extension/upgrades/%/,build/%.sql,$(filter %/,$(wildcard sql/extension/upgrades/*/)))
+DATA_built = $(INSTALL_SCRIPTS) $(UPGRADE_SCRIPTS)
 SCRIPTS_built = build/bin/facevw
 EXTRA_CLEAN = build $(wildcard src/*/*.[od] src/*/*/*.[od] test/*/*.[od])
 
@@ -46,7 +48,7 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 # These rely on the compiler to vectorise their loops.
-VECTORISED = $(addprefix src/core/,feature/% vocabulary/% image/resample.o image/warp.o \
+VECTORISED = $(addprefix src/core/,exact/% feature/% vocabulary/% image/resample.o image/warp.o \
 	method/grid_words.o method/signature.o metric/grouping.o) src/index/words/tally.o
 $(filter $(VECTORISED),$(OBJS)): CFLAGS += -O3 -fno-math-errno
 
@@ -65,9 +67,15 @@ SQL_PARTS = $(wildcard $(addprefix sql/extension/,core/*.sql gallery/*.sql measu
 build/facevw--$(EXTVERSION).sql: \
 	$(foreach name,$(sort $(notdir $(SQL_PARTS))),$(filter %/$(name),$(SQL_PARTS)))
 build/facevw_casework--$(EXTVERSION).sql: $(sort $(wildcard sql/extension/casework/*.sql))
-$(DATA_built):
+$(INSTALL_SCRIPTS):
 	@mkdir -p $(@D)
 	cat $^ > $@
+
+# Until its release, an upgrade script is a folder of parts, which may name parts of an install script.
+$(UPGRADE_SCRIPTS): build/%.sql: $(wildcard sql/extension/*/*.sql sql/extension/upgrades/*/*.sql)
+	@mkdir -p $(@D)
+	awk -f src/tools/scripts/join-upgrade.awk $(sort $(wildcard sql/extension/upgrades/$*/*.sql)) > $@.part
+	mv $@.part $@
 
 build/libfacevw.a: $(PLAIN_OBJS)
 	@mkdir -p $(@D)

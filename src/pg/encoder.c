@@ -6,6 +6,7 @@
 #include "utils/memutils.h"
 
 #include "base/host.h"
+#include "pg/embedding.h"
 #include "pg/frame.h"
 #include "pg/varlena.h"
 #include "pg/words.h"

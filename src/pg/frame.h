@@ -12,8 +12,6 @@ extern bool fvw_crop_from_datum(
 extern bool fvw_frame_from_datum(
 	const FvwSettings *settings, Datum value, FvwFrame *frame, FvwProblem *problem);
 
-extern bool fvw_is_embedding_type(Oid type);
-
 /* Raises a problem, saying where it was met: "frame 3". */
 extern void fvw_raise_at(const char *place, const FvwProblem *problem) __attribute__((noreturn));
 

@@ -5,6 +5,7 @@
 #include "utils/guc.h"
 
 #include "base/cpu.h"
+#include "index/planning.h"
 #include "index/words/paths.h"
 #include "pg/cache.h"
 #include "pg/settings.h"
@@ -34,7 +35,10 @@ _PG_init(void)
 		"Sets the time between notices of progress.", "-1 turns them off.",
 		&fvw_progress_interval_ms, FVW_DEFAULT_PROGRESS_INTERVAL_MS, -1, PG_INT32_MAX, PGC_USERSET,
 		GUC_UNIT_MS, NULL, NULL, NULL);
+	DefineCustomBoolVariable("facevw.enable_scan", "Enables the planner's use of facevw's scans.",
+		"Results are the same without them.", &fvw_enable_scan, true, PGC_USERSET, GUC_EXPLAIN,
+		NULL, NULL, NULL);
 	fvw_cache_init();
-	fvw_register_scan();
+	fvw_register_words_scan();
 	EmitWarningsOnPlaceholders("facevw");
 }

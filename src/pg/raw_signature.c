@@ -1,18 +1,11 @@
-/*
- * facevw_raw_signature, whose similarities depend on no codebook.
- *
- * It uses only those floating-point operations that IEEE 754 rounds exactly, so its bytes are the
- * same on every CPU.
- */
+/* facevw_raw_signature, whose similarities depend on no codebook. */
 #include "postgres.h"
-
-#include <math.h>
 
 #include "utils/array.h"
 
 #include "base/host.h"
 #include "method/signature.h"
-#include "pg/frame.h"
+#include "pg/embedding.h"
 #include "pg/varlena.h"
 
 #define RAW_TAG (-1)
@@ -26,11 +19,9 @@ Datum
 facevw_raw_signature(PG_FUNCTION_ARGS)
 {
 	ArrayType *embeddings = PG_GETARG_ARRAYTYPE_P(0);
-	FvwSettings settings = {.method = fvw_default_method(FVW_EMBEDDINGS), .dimensions = FVW_UNSET};
 	FvwWriter stored = fvw_varlena_begin();
 	int64_t sums[FVW_MAX_EMBEDDING] = {0};
-	FvwFrame frame = {0};
-	FvwProblem problem;
+	int dimensions = 0;
 	Datum value;
 	bool is_null;
 
@@ -41,17 +32,13 @@ facevw_raw_signature(PG_FUNCTION_ARGS)
 
 	while (array_iterate(rows, &value, &is_null))
 	{
-		double squares = 0;
+		FvwEmbedding embedding = fvw_embedding_of(value);
 
 		fvw_check_cancel();
-		if (!fvw_frame_from_datum(&settings, value, &frame, &problem))
-			fvw_raise(&problem);
-		for (int i = 0; i < frame.dimensions; i++)
-			squares += (double) frame.embedding[i] * frame.embedding[i];
-		for (int i = 0; i < frame.dimensions; i++)
-			sums[i] += llround(frame.embedding[i] / sqrt(squares) * UNIT);
+		fvw_add_direction(sums, embedding, UNIT);
+		dimensions = embedding.dimensions;
 		pfree(DatumGetPointer(value));
 	}
-	fvw_signature_write(&stored, RAW_TAG, sums, 1, frame.dimensions);
+	fvw_signature_write(&stored, RAW_TAG, sums, 1, dimensions);
 	return fvw_varlena_finish(&stored);
 }

@@ -12,6 +12,7 @@
 
 #include "base/host.h"
 #include "method/sift_words.h"
+#include "pg/embedding.h"
 #include "pg/encoder.h"
 #include "pg/frame.h"
 #include "pg/plans.h"

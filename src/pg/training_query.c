@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 
 #include "base/host.h"
+#include "pg/embedding.h"
 #include "pg/frame.h"
 
 #define MOST_LABEL_BYTES_SHOWN 80

@@ -6,13 +6,12 @@
 #define FACEVW_METHOD_METHOD_H
 
 #include "base/bytes.h"
+#include "exact/embedding.h"
 #include "image/image.h"
 #include "vocabulary/sample.h"
 
 /* An option that the user left to the method. */
 #define FVW_UNSET (-1)
-
-#define FVW_MAX_EMBEDDING 2048
 
 typedef struct FvwMethod FvwMethod;
 

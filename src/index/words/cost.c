@@ -20,6 +20,7 @@
 #include "utils/selfuncs.h"
 #include "utils/spccache.h"
 
+#include "index/planning.h"
 #include "index/words/calls.h"
 #include "index/words/candidates.h"
 #include "index/words/cost.h"

@@ -31,11 +31,4 @@ extern void fvw_cost_bitmap_scan(PlannerInfo *root, IndexPath *path, double loop
 	Cost *startup_cost, Cost *total_cost, Selectivity *selectivity, double *correlation,
 	double *pages);
 
-/* Whether row-level security or a security barrier may hide rows from this query. */
-static inline bool
-fvw_is_under_policy(const PlannerInfo *root)
-{
-	return root->qual_security_level > 0;
-}
-
 #endif

@@ -13,9 +13,6 @@
  */
 #include "postgres.h"
 
-#include "access/table.h"
-#include "access/tableam.h"
-#include "catalog/pg_am.h"
 #include "catalog/pg_opfamily.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -25,9 +22,8 @@
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
 #include "optimizer/restrictinfo.h"
-#include "parser/parsetree.h"
-#include "utils/guc.h"
 
+#include "index/planning.h"
 #include "index/single_row.h"
 #include "index/words/calls.h"
 #include "index/words/cost.h"
@@ -35,21 +31,9 @@
 #include "index/words/scan.h"
 #include "pg/compat.h"
 
-static bool enable_scan = true;
-
 static get_relation_info_hook_type next_relation_info_hook;
 static set_rel_pathlist_hook_type next_table_hook;
 static set_join_pathlist_hook_type next_join_hook;
-
-/* Whether a scan of the table can compute the probe once, before it reads a row. */
-static bool
-is_fixed_probe(PlannerInfo *root, const RelOptInfo *table, Node *probe)
-{
-	return !bms_overlap(pull_varnos(root, probe), table->relids) &&
-		   !contain_volatile_functions(probe) && !contain_subplans(probe) &&
-		   !contain_agg_clause(probe) && !contain_window_function(probe) &&
-		   !expression_returns_set(probe);
-}
 
 /* A scan's clauses, by what it can make of them. */
 typedef struct Clauses
@@ -78,23 +62,12 @@ sort_out_clauses(PlannerInfo *root, const RelOptInfo *table, Expr *call, List *r
 				clauses.condition = restriction;
 				continue;
 			}
-			if (is_fixed_probe(root, table, fvw_call_probe(clause)))
+			if (fvw_is_fixed_probe(root, table, fvw_call_probe(clause)))
 				clauses.other_conditions = lappend(clauses.other_conditions, restriction);
 		}
 		clauses.filter = lappend(clauses.filter, restriction);
 	}
 	return clauses;
-}
-
-/* A sieve is planned as a bitmap heap scan, of which only the index scan at the bottom is kept. */
-static List *
-sieve_plans(List *child_plans)
-{
-	Plan *plan = child_plans != NIL ? linitial(child_plans) : NULL;
-
-	while (plan != NULL && !IsA(plan, BitmapIndexScan))
-		plan = outerPlan(plan);
-	return plan != NULL ? list_make1(plan) : NIL;
 }
 
 /* A path's custom_private is its call, then the settings for its plan. */
@@ -121,7 +94,7 @@ create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *t
 	plan->scan.scanrelid = table->relid;
 	plan->flags = path->flags;
 	plan->custom_exprs = copyObjectImpl(list_make3(order, condition, other_probes));
-	plan->custom_plans = sieve_plans(child_plans);
+	plan->custom_plans = fvw_sieve_plans(child_plans);
 	plan->custom_private = lsecond(path->custom_private);
 	plan->methods = &fvw_scan_methods;
 	return &plan->scan.plan;
@@ -183,25 +156,13 @@ create_path(PlannerInfo *root, RelOptInfo *table, const FvwScanShape *shape, Rel
 	return path;
 }
 
-/* The counters rely on a heap's TIDs. */
-static bool
-is_heap(Oid table)
-{
-	Relation relation = table_open(table, NoLock);
-	bool result = relation->rd_tableam == GetHeapamTableAmRoutine();
-
-	table_close(relation, NoLock);
-	return result;
-}
-
 /* Fills in the shape if an index of the table can answer the call. */
 static bool
 find_shape(PlannerInfo *root, RelOptInfo *table, Expr *call, FvwScanShape *shape)
 {
 	*shape = (FvwScanShape){.call = call};
 	shape->index = fvw_find_index(table, fvw_call_words(call), &shape->column);
-	return shape->index != NULL && is_fixed_probe(root, table, fvw_call_probe(call)) &&
-		   is_heap(planner_rt_fetch(table->relid, root)->relid);
+	return shape->index != NULL && fvw_is_fixed_probe(root, table, fvw_call_probe(call));
 }
 
 /* Likewise, if the query wants the table's rows best first. */
@@ -233,18 +194,6 @@ static List *
 rank_order(const PlannerInfo *root)
 {
 	return list_make1(linitial(root->query_pathkeys));
-}
-
-static bool
-may_scan(PlannerInfo *root, RelOptInfo *table)
-{
-	const RangeTblEntry *entry;
-
-	if (!enable_scan || !enable_indexscan || !IS_SIMPLE_REL(table) || table->indexlist == NIL ||
-		IS_DUMMY_REL(table))
-		return false;
-	entry = planner_rt_fetch(table->relid, root);
-	return !entry->inh && entry->tablesample == NULL;
 }
 
 /*
@@ -304,28 +253,6 @@ certain_row_limit(const PlannerInfo *root)
 	return (int) root->limit_tuples;
 }
 
-/* The most selective of the planner's own scans of a B-tree for the table's filter, or NULL. */
-static IndexPath *
-find_sieve(const RelOptInfo *table)
-{
-	IndexPath *best = NULL;
-	ListCell *cell;
-
-	foreach (cell, table->pathlist)
-	{
-		Path *path = lfirst(cell);
-		IndexPath *scan =
-			(IndexPath *) (IsA(path, BitmapHeapPath) ? ((BitmapHeapPath *) path)->bitmapqual
-													 : path);
-
-		if (IsA(scan, IndexPath) && path->param_info == NULL &&
-			scan->indexinfo->relam == BTREE_AM_OID && scan->indexclauses != NIL &&
-			(best == NULL || scan->indexselectivity < best->indexselectivity))
-			best = scan;
-	}
-	return best;
-}
-
 /* Returns NULL if there is none, or if the sieve does not pay. */
 static Path *
 create_ordered_path(PlannerInfo *root, RelOptInfo *table, IndexPath *sieve)
@@ -357,10 +284,10 @@ add_table_paths(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntr
 {
 	if (next_table_hook != NULL)
 		next_table_hook(root, table, number, entry);
-	if (!may_scan(root, table))
+	if (!fvw_may_scan(root, table))
 		return;
 
-	IndexPath *sieve = find_sieve(table);
+	IndexPath *sieve = fvw_find_sieve(table);
 	Path *ordered = create_ordered_path(root, table, NULL);
 	Path *sieved = sieve != NULL ? create_ordered_path(root, table, sieve) : NULL;
 
@@ -383,7 +310,7 @@ add_join_path(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo
 
 	if (next_join_hook != NULL)
 		next_join_hook(root, join, outer, table, type, extra);
-	if (type != JOIN_INNER || join->reloptkind != RELOPT_JOINREL || !may_scan(root, table) ||
+	if (type != JOIN_INNER || join->reloptkind != RELOPT_JOINREL || !fvw_may_scan(root, table) ||
 		outer_path->param_info != NULL || !bms_is_empty(table->lateral_relids) ||
 		!find_ordered_shape(root, table, &shape) ||
 		!bms_equal(pull_varnos(root, fvw_call_probe(shape.call)), outer->relids) ||
@@ -416,11 +343,8 @@ correct_bitmap_costs(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo
 }
 
 void
-fvw_register_scan(void)
+fvw_register_words_scan(void)
 {
-	DefineCustomBoolVariable("facevw.enable_scan", "Enables the planner's use of FacevwScan.",
-		"Results are the same without it.", &enable_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL,
-		NULL, NULL);
 	RegisterCustomScanMethods(&fvw_scan_methods);
 
 	next_relation_info_hook = get_relation_info_hook;

@@ -3,6 +3,6 @@
 #define FACEVW_INDEX_WORDS_PATHS_H
 
 /* Installs the planner's hooks and the setting facevw.enable_scan. */
-extern void fvw_register_scan(void);
+extern void fvw_register_words_scan(void);
 
 #endif

@@ -1,0 +1,2 @@
+\echo Use "ALTER EXTENSION facevw UPDATE" to load this file. \quit
+

@@ -1,0 +1,1 @@
+\ir core/05-internal-schema.sql

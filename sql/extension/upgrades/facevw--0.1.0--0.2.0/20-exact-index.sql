@@ -1,0 +1,1 @@
+\ir core/32-embeddings.sql

@@ -1,0 +1,1 @@
+\ir core/99-footer.sql

@@ -1,0 +1,2 @@
+\echo Use "ALTER EXTENSION facevw_casework UPDATE" to load this file. \quit
+
