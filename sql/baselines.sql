@@ -71,9 +71,9 @@ WITH untidy (image) AS (
 SELECT (r.nn, r.msm, r.best_shot)::text = (d.nn, d.msm, d.best_shot)::text AS same
 FROM running r, described d WHERE seen = 6 AND track = 'p0/t1';
 
--- An image may arrive untyped or as text, as drivers send it.
+-- An image may arrive untyped, as drivers send it.
 SELECT image AS photo FROM frames WHERE track = 'p0/t1' AND frame = 1 \gset
-SELECT (facevw_nn(:'photo'), facevw_msm(:'photo'::text), facevw_gabor(:'photo'::varchar))::text
+SELECT (facevw_nn(:'photo'), facevw_msm(:'photo'), facevw_gabor(:'photo'))::text
      = (facevw_nn(:'photo'::bytea), facevw_msm(:'photo'::bytea), facevw_gabor(:'photo'::bytea))::text AS same;
 
 -- One frame spans a line.

@@ -46,7 +46,7 @@ SELECT error_of('SELECT ' || call) FROM unnest(ARRAY[
     $$facevw_calibrate('street', 'SELECT track, image FROM strangers')$$,
     $$facevw_calibrate('unknown', 'TABLE strangers')$$,
     $$facevw_calibrate('street', NULL)$$,
-    $$facevw_gallery_rates(array_fill(1, '{20}'), '{1}', '{0.5}', 1, 1)$$]) call;
+    $$facevw_internal.gallery_rates(array_fill(1, '{20}'), '{1}', '{0.5}', 1, 1)$$]) call;
 
 -- Anyone reads; one grant allows storing; the query keeps its caller's rights.
 CREATE ROLE regress_examiner;
@@ -54,7 +54,7 @@ GRANT SELECT ON singles TO regress_examiner;
 SET ROLE regress_examiner;
 SELECT facevw_fpir('street', 'hits', 0, 10);
 SELECT error_of($$SELECT facevw_calibrate('street', 'TABLE singles')$$);
-SELECT error_of($$SELECT facevw_store_calibration('{}')$$);
+SELECT error_of($$SELECT facevw_internal.store_calibration('{}')$$);
 SELECT error_of('DELETE FROM facevw_calibration_store');
 RESET ROLE;
 GRANT EXECUTE ON FUNCTION facevw_calibrate TO regress_examiner;

@@ -14,11 +14,12 @@ WHERE obj_description(objid, classid::regclass::name) IS NULL
 SELECT oid::regprocedure AS unsafe FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
 WHERE proleakproof OR (prosecdef AND NOT 'search_path=pg_catalog, pg_temp' = ANY (coalesce(proconfig, '{}')));
 
--- Whatever takes an image takes it as text too.
-SELECT proname AS bytea_alone FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
-WHERE proargnames && '{image,probe}' AND obj_description(oid, 'pg_proc') NOT LIKE 'internal%'
+-- An untyped value is an image. Only a function that also takes embeddings needs faceimage for that.
+SELECT proname AS wrong_overloads FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
+WHERE pronamespace = 'public'::regnamespace
 GROUP BY 1
-HAVING bool_or('bytea'::regtype = ANY (proargtypes)) AND NOT bool_or('faceimage'::regtype = ANY (proargtypes));
+HAVING bool_or('bytea'::regtype = ANY (proargtypes))
+   AND bool_or('faceimage'::regtype = ANY (proargtypes)) <> bool_or('real[]'::regtype = ANY (proargtypes));
 
 -- Whatever takes a codebook's name reads a table.
 SELECT oid::regprocedure AS wrongly_immutable

@@ -96,7 +96,7 @@ FROM facevw_codebook_store, forgeries(model) forged,
 GROUP BY outcome ORDER BY outcome;
 
 -- A calibration's arrays, of which the first row is sound: 20 people have 22 rates a threshold.
-SELECT outcome_of(format('SELECT facevw_gallery_rates(%L, %L, %L, 100, 50)',
+SELECT outcome_of(format('SELECT facevw_internal.gallery_rates(%L, %L, %L, 100, 50)',
            array_fill(tracks, ARRAY[people]), thresholds, array_fill(rate, ARRAY[rates])))
 FROM (VALUES (20, 1, '{2,1}', 44, 0.5::float8), (19, 1, '{2,1}', 44, 0.5), (20, 0, '{2,1}', 44, 0.5),
              (20, 1, '{1,2}', 44, 0.5), (20, 1, '{NaN,1}', 44, 0.5), (20, 1, '{2,NULL}', 44, 0.5),

@@ -73,7 +73,7 @@ SELECT facevw_sift(test_png(60, 50, '128')) AS blank;
 SELECT error_of($$SELECT facevw_sift('\x474946383961')$$);
 SELECT error_of($$SELECT facevw_sift(test_png(16, 16, 'x * y'))$$);
 SELECT image AS photo FROM frames WHERE track = 'p0/t1' AND frame = 1 \gset
-SELECT facevw_sift_distance(facevw_sift(:'photo'), facevw_sift(:'photo'::text)) AS untyped;
+SELECT facevw_sift_distance(facevw_sift(:'photo'), facevw_sift(:'photo'::bytea)) AS untyped;
 
 -- A blob 15 shades deep has a contrast of about 3 * 0.115 * 15 / 255 = 0.02.
 SELECT min_contrast, EXISTS (SELECT FROM facevw_sift_keypoints(facevw_sift(image, min_contrast))

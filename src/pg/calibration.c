@@ -6,14 +6,15 @@
 #include "executor/spi.h"
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "nodes/value.h"
 #include "parser/parse_func.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/varlena.h"
 
 #include "base/host.h"
 #include "metric/calibration.h"
+#include "pg/names.h"
 
 #define PAIRS_A_FETCH 4096
 
@@ -25,10 +26,9 @@ PG_FUNCTION_INFO_V1(facevw_gallery_rates);
 static Oid
 own_function(FunctionCallInfo fcinfo, const char *name, int argument_count, const Oid *types)
 {
-	char *schema = get_namespace_name(get_func_namespace(fcinfo->flinfo->fn_oid));
+	text *qualified = cstring_to_text(fvw_internal_routine(fcinfo, name));
 
-	return LookupFuncName(
-		list_make2(makeString(schema), makeString(pstrdup(name))), argument_count, types, false);
+	return LookupFuncName(textToQualifiedNameList(qualified), argument_count, types, false);
 }
 
 /*
@@ -44,9 +44,8 @@ facevw_calibrate(PG_FUNCTION_ARGS)
 			errmsg("%s must not be NULL", PG_ARGISNULL(0) ? "codebook" : "frames"),
 			errhint("Call facevw_calibrate(codebook, frames)."));
 
-	Oid measure = own_function(fcinfo, "facevw_measure_calibration", 2, (Oid[]){TEXTOID, TEXTOID});
-	Oid store =
-		own_function(fcinfo, "facevw_store_calibration", 1, (Oid[]){get_func_rettype(measure)});
+	Oid measure = own_function(fcinfo, "measure_calibration", 2, (Oid[]){TEXTOID, TEXTOID});
+	Oid store = own_function(fcinfo, "store_calibration", 1, (Oid[]){get_func_rettype(measure)});
 
 	return OidFunctionCall1(store,
 		OidFunctionCall2Coll(measure, PG_GET_COLLATION(), PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));

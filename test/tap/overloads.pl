@@ -49,12 +49,12 @@ SELECT n AS track, n / 2 AS person, ARRAY[n, 9]::real[] AS embedding FROM genera
 SQL
 
 # Each is a closer match than the real one for some call, were that call not qualified or cast.
-my @arrays = map { "$_\[]" } qw(text integer float8 facevw_label facevw_encoded facevw_outcome);
+my @arrays = map { "$_\[]" } qw(text integer float8 facevw_internal.label facevw_internal.encoded facevw_outcome);
 plant(
 	'postgres',
 	[
 		@formats, (map { ("unnest($_)", "cardinality($_)") } @arrays),
-		(map { ("count($_)", "array_agg($_)") } qw(text integer float8 bytea real[] facevw_label)),
+		(map { ("count($_)", "array_agg($_)") } qw(text integer float8 bytea real[] facevw_internal.label)),
 		'array_to_string(text[], text)', 'to_json(record)', 'to_json(facevw_outcome)', 'convert_to(text, text)',
 		'json_populate_record(facevw_outcome, text)', 'jsonb_object_agg(text, integer)', 'quote_ident(name)',
 		'num_nonnulls(text, integer, integer, boolean)', 'has_database_privilege(name, text)',
@@ -111,7 +111,7 @@ SET search_path = pg_catalog;
 SELECT DISTINCT caller.proname, call[1]
 FROM pg_proc caller JOIN pg_language l ON l.oid = prolang,
      regexp_matches(prosrc, '(?<![.\w])(\w+)\((?![*)])', 'g') call
-WHERE caller.proname LIKE 'facevw%' AND lanname IN ('sql', 'plpgsql')
+WHERE (caller.proname LIKE 'facevw%' OR caller.pronamespace = 'facevw_internal'::regnamespace) AND lanname IN ('sql', 'plpgsql')
   AND NOT 'search_path=pg_catalog, pg_temp' = ANY (coalesce(caller.proconfig, '{}'))
   AND (SELECT bool_or(provariadic <> 0) OR every(oidvectortypes(proargtypes) ~ 'any') FROM pg_proc
        WHERE proname = call[1] AND pronargs > 0 AND pronamespace = 'pg_catalog'::regnamespace);

@@ -1,30 +1,30 @@
 -- The rank and its operators.
 
-CREATE FUNCTION facevw_rank_support(internal) RETURNS internal
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_rank_support IS 'planner support: the cost of ranking a row';
+CREATE FUNCTION facevw_internal.rank_support(internal) RETURNS internal
+AS 'MODULE_PATHNAME', 'facevw_rank_support' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.rank_support IS 'planner support: the cost of ranking a row';
 
-CREATE FUNCTION facevw_matches_selectivity(internal, oid, internal, integer) RETURNS float8
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_matches_selectivity IS 'planner support: the share of rows that @@ keeps';
+CREATE FUNCTION facevw_internal.matches_selectivity(internal, oid, internal, integer) RETURNS float8
+AS 'MODULE_PATHNAME', 'facevw_matches_selectivity' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.matches_selectivity IS 'planner support: the share of rows that @@ keeps';
 
-CREATE FUNCTION facevw_matches_join_selectivity(internal, oid, internal, smallint, internal)
+CREATE FUNCTION facevw_internal.matches_join_selectivity(internal, oid, internal, smallint, internal)
     RETURNS float8
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_matches_join_selectivity IS
+AS 'MODULE_PATHNAME', 'facevw_matches_join_selectivity' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.matches_join_selectivity IS
     'planner support: the share of pairs that @@ keeps';
 
 CREATE FUNCTION facevw_rank(words integer[], query facequery) RETURNS integer
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_rank_support;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.rank_support;
 COMMENT ON FUNCTION facevw_rank(integer[], facequery) IS
     'the sum of the weights of the words that a track shares with a probe';
 
 CREATE FUNCTION facevw_distance(words integer[], query facequery) RETURNS integer
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_rank_support;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.rank_support;
 COMMENT ON FUNCTION facevw_distance(integer[], facequery) IS 'implementation of the <#> operator';
 
 CREATE FUNCTION facevw_matches(words integer[], query facequery) RETURNS boolean
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_rank_support;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.rank_support;
 COMMENT ON FUNCTION facevw_matches(integer[], facequery) IS 'implementation of the @@ operator';
 
 CREATE FUNCTION facevw_explain(words integer[], query facequery)
@@ -40,8 +40,8 @@ CREATE OPERATOR @@ (
     LEFTARG = integer[],
     RIGHTARG = facequery,
     FUNCTION = facevw_matches,
-    RESTRICT = facevw_matches_selectivity,
-    JOIN = facevw_matches_join_selectivity
+    RESTRICT = facevw_internal.matches_selectivity,
+    JOIN = facevw_internal.matches_join_selectivity
 );
 COMMENT ON OPERATOR @@ (integer[], facequery) IS 'the rank reaches the probe''s minimum';
 

@@ -1,35 +1,30 @@
 -- SIFT keypoints and their matches.
 
 CREATE TYPE facesift;
-CREATE FUNCTION facesift_in(cstring) RETURNS facesift
+CREATE FUNCTION facevw_internal.facesift_in(cstring) RETURNS facesift
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION facesift_out(facesift) RETURNS cstring
+CREATE FUNCTION facevw_internal.facesift_out(facesift) RETURNS cstring
 AS 'byteaout' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION facesift_recv(internal) RETURNS facesift
+CREATE FUNCTION facevw_internal.facesift_recv(internal) RETURNS facesift
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION facesift_send(facesift) RETURNS bytea
 AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 
 -- Descriptors hardly compress, and every comparison reads them all.
 CREATE TYPE facesift (
-    INPUT = facesift_in, OUTPUT = facesift_out, RECEIVE = facesift_recv, SEND = facesift_send,
-    STORAGE = external
+    INPUT = facevw_internal.facesift_in, OUTPUT = facevw_internal.facesift_out,
+    RECEIVE = facevw_internal.facesift_recv, SEND = facesift_send, STORAGE = external
 );
 COMMENT ON TYPE facesift IS 'an image''s SIFT keypoints';
-COMMENT ON FUNCTION facesift_in IS 'I/O';
-COMMENT ON FUNCTION facesift_out IS 'I/O';
-COMMENT ON FUNCTION facesift_recv IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.facesift_in IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.facesift_out IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.facesift_recv IS 'I/O';
 COMMENT ON FUNCTION facesift_send IS 'I/O';
 
 CREATE FUNCTION facevw_sift(image bytea, min_contrast double precision DEFAULT 0.04)
 RETURNS facesift
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 500000;
 COMMENT ON FUNCTION facevw_sift(bytea, double precision) IS 'the SIFT keypoints of a face crop';
-
-CREATE FUNCTION facevw_sift(image faceimage, min_contrast double precision DEFAULT 0.04)
-RETURNS facesift
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 500000;
-COMMENT ON FUNCTION facevw_sift(faceimage, double precision) IS 'the SIFT keypoints of a face crop';
 
 CREATE FUNCTION facevw_sift_keypoints(sift facesift)
 RETURNS TABLE (keypoint integer, x real, y real, scale real, angle real, descriptor smallint[])

@@ -8,7 +8,7 @@ CREATE TYPE facesift_filter AS (
 COMMENT ON TYPE facesift_filter IS 'a naive Bayes filter: its limit on the shift, and its two classes';
 
 -- The state is that of var_samp for the correct matches, then for the wrong ones.
-CREATE FUNCTION facevw_sift_filter_step(
+CREATE FUNCTION facevw_internal.sift_filter_step(
     state double precision[], shift double precision, correct boolean)
 RETURNS double precision[] LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
 SET search_path = pg_catalog, pg_temp AS $$
@@ -22,9 +22,9 @@ BEGIN
     END IF;
     RETURN state[1:3] || float8_accum(state[4:6], shift);
 END $$;
-COMMENT ON FUNCTION facevw_sift_filter_step IS 'internal: adds a labelled match to facevw_sift_filter';
+COMMENT ON FUNCTION facevw_internal.sift_filter_step IS 'internal: adds a labelled match to facevw_sift_filter';
 
-CREATE FUNCTION facevw_sift_filter_final(state double precision[])
+CREATE FUNCTION facevw_internal.sift_filter_final(state double precision[])
 RETURNS facesift_filter LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -59,11 +59,11 @@ BEGIN
     END IF;
     RETURN fit;
 END $$;
-COMMENT ON FUNCTION facevw_sift_filter_final IS 'internal: finishes facevw_sift_filter';
+COMMENT ON FUNCTION facevw_internal.sift_filter_final IS 'internal: finishes facevw_sift_filter';
 
 CREATE AGGREGATE facevw_sift_filter(shift double precision, correct boolean) (
-    SFUNC = facevw_sift_filter_step, STYPE = double precision[], INITCOND = '{0,0,0,0,0,0}',
-    FINALFUNC = facevw_sift_filter_final, PARALLEL = SAFE
+    SFUNC = facevw_internal.sift_filter_step, STYPE = double precision[], INITCOND = '{0,0,0,0,0,0}',
+    FINALFUNC = facevw_internal.sift_filter_final, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE facevw_sift_filter(double precision, boolean) IS
     'fits the naive Bayes filter to labelled matches';

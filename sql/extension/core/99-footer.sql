@@ -1,3 +1,5 @@
+ALTER DEFAULT PRIVILEGES IN SCHEMA facevw_internal REVOKE EXECUTE ON ROUTINES FROM PUBLIC;
+
 -- SQL bodies and views were bound to their functions and operators above. Had another role put a
 -- closer overload in this schema, it would from now on run with the rights of every user of facevw.
 SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);

@@ -4,12 +4,12 @@
 -- Another role's overload, on that path or in our schema, would win any call whose argument types
 -- are not exact. So these functions cast such arguments, or qualify the name with pg_catalog.
 
-CREATE FUNCTION facevw_subquery(query text) RETURNS text
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_subquery IS
+CREATE FUNCTION facevw_internal.subquery(query text) RETURNS text
+AS 'MODULE_PATHNAME', 'facevw_subquery' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.subquery IS
     'internal: a query in parentheses, even if it ends with a semicolon or a comment';
 
-CREATE FUNCTION facevw_columns_of(query text, argument text, required text[]) RETURNS text[]
+CREATE FUNCTION facevw_internal.columns_of(query text, argument text, required text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     advice text :=
@@ -29,7 +29,7 @@ BEGIN
     -- The join gives one row of NULLs without running the query.
     EXECUTE pg_catalog.format('SELECT ARRAY(SELECT json_object_keys(pg_catalog.to_json(blank.*)))
                     FROM (SELECT q.* FROM (SELECT) one LEFT JOIN %s q ON false) blank',
-                   @extschema@.facevw_subquery(query))
+                   facevw_internal.subquery(query))
     INTO columns;
     FOREACH wanted IN ARRAY required LOOP
         IF wanted <> ALL (columns) THEN
@@ -40,13 +40,13 @@ BEGIN
     END LOOP;
     RETURN columns;
 END $$;
-COMMENT ON FUNCTION facevw_columns_of IS
+COMMENT ON FUNCTION facevw_internal.columns_of IS
     'internal: the names of a query''s columns, which must include the required ones';
 
-CREATE FUNCTION facevw_refuse(message text, hint text) RETURNS integer
+CREATE FUNCTION facevw_internal.refuse(message text, hint text) RETURNS integer
 LANGUAGE plpgsql VOLATILE PARALLEL SAFE COST 1 AS $$
 BEGIN
     RAISE invalid_parameter_value USING MESSAGE = message, HINT = hint;
 END $$;
-COMMENT ON FUNCTION facevw_refuse IS 'internal: raises an error from within a query';
+COMMENT ON FUNCTION facevw_internal.refuse IS 'internal: raises an error from within a query';
 

@@ -1,19 +1,19 @@
 -- Numbering and encoding the labelled tracks of an evaluation or a calibration.
 
-CREATE TYPE facevw_label AS (
+CREATE TYPE facevw_internal.label AS (
     id integer, track text, person text, subgroup text, person_id integer, fold integer,
     mates integer
 );
-COMMENT ON TYPE facevw_label IS
+COMMENT ON TYPE facevw_internal.label IS
     'internal: a numbered track, and how many tracks of its person are in other folds';
 
-CREATE FUNCTION facevw_labels(
+CREATE FUNCTION facevw_internal.labels(
     labels text, protocol text DEFAULT 'leave-one-out', seed integer DEFAULT 0)
-RETURNS SETOF facevw_label
+RETURNS SETOF facevw_internal.label
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    columns text[] := @extschema@.facevw_columns_of(labels, 'labels', '{track, person}'::text[]);
-    label @extschema@.facevw_label;
+    columns text[] := facevw_internal.columns_of(labels, 'labels', '{track, person}'::text[]);
+    label facevw_internal.label;
     previous_track text;
 BEGIN
     IF protocol IS NULL OR protocol NOT IN ('leave-one-out', 'ten-fold') THEN
@@ -35,7 +35,7 @@ BEGIN
                     FROM %s q) tracks) numbered
         ORDER BY id$query$,
         CASE WHEN 'subgroup' = ANY (columns) THEN 'subgroup' ELSE 'NULL' END,
-        @extschema@.facevw_subquery(labels))
+        facevw_internal.subquery(labels))
     USING CASE protocol WHEN 'ten-fold' THEN 10 ELSE 2147483647 END, coalesce(seed, 0)
     LOOP
         IF label.track IS NULL OR label.person IS NULL THEN
@@ -55,10 +55,10 @@ BEGIN
             HINT = 'The query gave no rows.';
     END IF;
 END $$;
-COMMENT ON FUNCTION facevw_labels IS 'internal: checks and numbers labelled tracks, and deals folds';
+COMMENT ON FUNCTION facevw_internal.labels IS 'internal: checks and numbers labelled tracks, and deals folds';
 
-CREATE FUNCTION facevw_limit_labels(labels facevw_label[], most integer, job text)
-RETURNS facevw_label[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION facevw_internal.limit_labels(labels facevw_internal.label[], most integer, job text)
+RETURNS facevw_internal.label[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF cardinality(labels) > most THEN
         RAISE program_limit_exceeded USING
@@ -67,12 +67,12 @@ BEGIN
     END IF;
     RETURN labels;
 END $$;
-COMMENT ON FUNCTION facevw_limit_labels IS 'internal: refuses too many tracks before any is encoded';
+COMMENT ON FUNCTION facevw_internal.limit_labels IS 'internal: refuses too many tracks before any is encoded';
 
-CREATE FUNCTION facevw_usable_frames(frames text, method text) RETURNS text
+CREATE FUNCTION facevw_internal.usable_frames(frames text, method text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    columns text[] := @extschema@.facevw_columns_of(frames, 'frames', '{track, person}'::text[]);
+    columns text[] := facevw_internal.columns_of(frames, 'frames', '{track, person}'::text[]);
     frame text := CASE WHEN coalesce(method = 'embedding', 'embedding' = ANY (columns))
                        THEN 'embedding' ELSE 'image' END;
 BEGIN
@@ -81,7 +81,7 @@ BEGIN
             MESSAGE = 'the query for frames has both "image" and "embedding"',
             HINT = 'Select only one of them, or name a method.';
     END IF;
-    PERFORM @extschema@.facevw_columns_of(frames, 'frames', ARRAY['track', 'person', frame]);
+    PERFORM facevw_internal.columns_of(frames, 'frames', ARRAY['track', 'person', frame]);
 
     -- An image that is flagged as blurred goes to the encoder, as in a search.
     -- A wrong length is left to raise its error: it means a wrong model, not a failed frame.
@@ -94,25 +94,25 @@ BEGIN
             SELECT track, CASE WHEN '0' <> ANY (embedding) AND '-Infinity' < ALL (embedding)
                                     AND 'Infinity' > ALL (embedding) THEN embedding END AS embedding
             FROM (SELECT track, embedding::real[] FROM %2$s q OFFSET 0) q$query$ END,
-        '@extschema@', @extschema@.facevw_subquery(frames));
+        '@extschema@', facevw_internal.subquery(frames));
 END $$;
-COMMENT ON FUNCTION facevw_usable_frames IS
+COMMENT ON FUNCTION facevw_internal.usable_frames IS
     'internal: a query for tracks and frames alone, with NULL for a frame that cannot be encoded';
 
-CREATE TYPE facevw_encoded AS (
+CREATE TYPE facevw_internal.encoded AS (
     id integer, person_id integer, fold integer, words integer[], query facequery,
     signature facesignature, unusable_frames integer
 );
-COMMENT ON TYPE facevw_encoded IS 'internal: a labelled track, ready to be stored and to be a probe';
+COMMENT ON TYPE facevw_internal.encoded IS 'internal: a labelled track, ready to be stored and to be a probe';
 
-CREATE FUNCTION facevw_encode_labelled(codebook text, frames text, labels facevw_label[])
-RETURNS SETOF facevw_encoded
+CREATE FUNCTION facevw_internal.encode_labelled(codebook text, frames text, labels facevw_internal.label[])
+RETURNS SETOF facevw_internal.encoded
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     method text := (@extschema@.facevw_codebook_named(codebook)).method;
 BEGIN
     RETURN QUERY EXECUTE pg_catalog.format($query$
-        SELECT CASE WHEN l.track = t.track THEN l.id ELSE %1$s.facevw_refuse(
+        SELECT CASE WHEN l.track = t.track THEN l.id ELSE facevw_internal.refuse(
                    'the query for frames gives different tracks each time it runs',
                    'Store its rows in a table first.') END,
                l.person_id, l.fold, t.words::integer[], t.query, t.signature, t.unusable::integer
@@ -121,10 +121,10 @@ BEGIN
                      count(*) - pg_catalog.count(frame) AS unusable
               FROM (%2$s OFFSET 0) f (track, frame) GROUP BY 1) t
         FULL JOIN pg_catalog.unnest($2) l ON l.track = t.track
-        ORDER BY 1$query$, '@extschema@', @extschema@.facevw_usable_frames(frames, method),
+        ORDER BY 1$query$, '@extschema@', facevw_internal.usable_frames(frames, method),
         CASE WHEN @extschema@.facevw_has_signatures(method) THEN '@extschema@.facevw_signature($1, frame)'
              ELSE 'NULL::@extschema@.facesignature' END)
     USING codebook, labels;
 END $$;
-COMMENT ON FUNCTION facevw_encode_labelled IS 'internal: encodes every labelled track';
+COMMENT ON FUNCTION facevw_internal.encode_labelled IS 'internal: encodes every labelled track';
 

@@ -4,7 +4,7 @@
 -- places the tracks beyond the shortlist, and searches once more without the probe's person.
 -- Unnested in the select list, the array is read in place rather than copied for every probe.
 CREATE FUNCTION facevw_search_outcome(
-    label facevw_label, probe facevw_encoded, gallery facevw_encoded[], shortlist integer)
+    label facevw_internal.label, probe facevw_internal.encoded, gallery facevw_internal.encoded[], shortlist integer)
 RETURNS facevw_outcome
 LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
@@ -38,27 +38,27 @@ BEGIN
         )
         SELECT ROW(label.track, label.person, label.subgroup, label.mates, m.*, best.*, NULL, NULL,
                    probe.unusable_frames)::@extschema@.facevw_outcome
-        FROM best, @extschema@.facevw_measure_ranking(
+        FROM best, facevw_internal.measure_ranking(
             ARRAY(SELECT merit FROM ranked WHERE mate), ARRAY(SELECT merit FROM ranked WHERE NOT mate),
             label.mates) m);
 END $$;
 COMMENT ON FUNCTION facevw_search_outcome IS 'internal: how one probe fares against the other folds';
 
 CREATE FUNCTION facevw_fold_outcomes(
-    codebook text, frames text, labels facevw_label[], held_out integer, shortlist integer,
+    codebook text, frames text, labels facevw_internal.label[], held_out integer, shortlist integer,
     started timestamptz)
 RETURNS SETOF facevw_outcome
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
     timed boolean := NOT current_setting('transaction_read_only')::boolean
                      AND pg_catalog.has_database_privilege(current_database(), 'TEMPORARY');
-    tracks @extschema@.facevw_encoded[];
-    probe @extschema@.facevw_encoded;
+    tracks facevw_internal.encoded[];
+    probe facevw_internal.encoded;
     outcome @extschema@.facevw_outcome;
     build_seconds float8;
 BEGIN
     -- One by one: array_agg's result would be copied several times without a pause for cancel.
-    FOR probe IN SELECT * FROM @extschema@.facevw_encode_labelled(codebook, frames, labels) LOOP
+    FOR probe IN SELECT * FROM facevw_internal.encode_labelled(codebook, frames, labels) LOOP
         tracks[probe.id] := probe;
     END LOOP;
     IF (tracks[1]).signature IS NULL THEN
@@ -70,7 +70,7 @@ BEGIN
         FROM pg_catalog.unnest(tracks) t WHERE t.fold IS DISTINCT FROM held_out;
         CREATE INDEX ON pg_temp.facevw_gallery USING gin (words @extschema@.facevw_ops);
         ANALYZE pg_temp.facevw_gallery (track);
-        build_seconds := @extschema@.facevw_seconds_since(started);
+        build_seconds := facevw_internal.seconds_since(started);
     END IF;
 
     FOREACH probe IN ARRAY tracks LOOP
@@ -81,7 +81,7 @@ BEGIN
             started := clock_timestamp();
             PERFORM FROM @extschema@.facevw_search('pg_temp.facevw_gallery'::text::regclass, codebook,
                 probe.query, shortlist => shortlist, probe_signature => probe.signature);
-            outcome.query_ms := 1000::float8 * @extschema@.facevw_seconds_since(started);
+            outcome.query_ms := 1000::float8 * facevw_internal.seconds_since(started);
         END IF;
         RETURN NEXT outcome;
     END LOOP;
@@ -96,9 +96,9 @@ CREATE FUNCTION facevw_outcomes(
 RETURNS SETOF facevw_outcome
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
-    usable text := @extschema@.facevw_usable_frames(frames, CASE WHEN codebook IS NULL THEN method
+    usable text := facevw_internal.usable_frames(frames, CASE WHEN codebook IS NULL THEN method
         ELSE (@extschema@.facevw_codebook_named(codebook)).method END);
-    labels @extschema@.facevw_label[];
+    labels facevw_internal.label[];
     outcomes @extschema@.facevw_outcome[];
     used_codebook text := coalesce(codebook, 'evaluation ' || gen_random_uuid()::text);
     held_out integer;
@@ -112,10 +112,10 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'shortlist must be 0 or more',
             HINT = 'It is the number of tracks to re-rank; 0 ranks by hits alone.';
     END IF;
-    SELECT @extschema@.facevw_limit_labels(
+    SELECT facevw_internal.limit_labels(
         pg_catalog.array_agg(l ORDER BY l.id), 20000, 'an evaluation from frames')
     INTO labels
-    FROM @extschema@.facevw_labels(frames, protocol, seed) l;
+    FROM facevw_internal.labels(frames, protocol, seed) l;
 
     -- Under ten folds, each codebook learns from nine. No codebook ever sees a person label.
     FOR held_out IN

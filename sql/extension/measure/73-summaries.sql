@@ -1,7 +1,7 @@
 -- From outcomes to figures. Each function gives rows for all probes, with a NULL subgroup, and then
 -- for each subgroup.
 
-CREATE FUNCTION facevw_grouped_outcomes(outcomes text) RETURNS SETOF facevw_outcome
+CREATE FUNCTION facevw_internal.grouped_outcomes(outcomes text) RETURNS SETOF facevw_outcome
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     columns text[] := ARRAY(SELECT json_object_keys(
@@ -9,9 +9,9 @@ DECLARE
     outcome @extschema@.facevw_outcome;
     previous_probe text;
 BEGIN
-    PERFORM @extschema@.facevw_columns_of(outcomes, 'outcomes', columns);
+    PERFORM facevw_internal.columns_of(outcomes, 'outcomes', columns);
     FOR outcome IN EXECUTE pg_catalog.format('SELECT %s FROM %s q ORDER BY probe',
-        pg_catalog.array_to_string(columns, ', '), @extschema@.facevw_subquery(outcomes))
+        pg_catalog.array_to_string(columns, ', '), facevw_internal.subquery(outcomes))
     LOOP
         IF outcome.probe = previous_probe THEN
             RAISE invalid_parameter_value USING
@@ -26,7 +26,7 @@ BEGIN
         END IF;
     END LOOP;
 END $$;
-COMMENT ON FUNCTION facevw_grouped_outcomes IS
+COMMENT ON FUNCTION facevw_internal.grouped_outcomes IS
     'internal: each outcome under its own subgroup, and under NULL for the whole';
 
 CREATE TYPE facevw_figures AS (
@@ -44,7 +44,7 @@ BEGIN ATOMIC
            count(*) FILTER (WHERE mates > 0 AND candidates = 0), count(*) FILTER (WHERE mates = 0),
            avg(average_precision ORDER BY probe), avg(precision_at_10 ORDER BY probe),
            avg(error ORDER BY probe), avg(query_ms), avg(build_seconds), sum(unusable_frames)
-    FROM facevw_grouped_outcomes(outcomes)
+    FROM facevw_internal.grouped_outcomes(outcomes)
     GROUP BY subgroup ORDER BY subgroup NULLS FIRST;
 END;
 COMMENT ON FUNCTION facevw_summary IS 'mAP, p@10, error rate and times, from a query for outcomes';
@@ -76,11 +76,11 @@ END;
 COMMENT ON FUNCTION facevw_evaluate IS
     'mAP, p@10, error rate and times of a method or a stored codebook, on labelled frames';
 
-CREATE FUNCTION facevw_found_within(
+CREATE FUNCTION facevw_internal.found_within(
     places integer, strangers_ahead integer, strangers_tied integer, mates_tied integer)
 RETURNS float8
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_found_within IS
+AS 'MODULE_PATHNAME', 'facevw_found_within' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.found_within IS
     'internal: the chance that a probe has a mate among its first candidates';
 
 CREATE FUNCTION facevw_cmc(outcomes text, places integer DEFAULT 20)
@@ -92,15 +92,15 @@ BEGIN
             HINT = 'It is the length of the curve.';
     END IF;
     RETURN QUERY
-    SELECT o.subgroup, n, avg(@extschema@.facevw_found_within(
+    SELECT o.subgroup, n, avg(facevw_internal.found_within(
                n, o.strangers_ahead, o.strangers_tied, o.mates_tied) ORDER BY o.probe)
-    FROM @extschema@.facevw_grouped_outcomes(outcomes) o, generate_series(1, places) n
+    FROM facevw_internal.grouped_outcomes(outcomes) o, generate_series(1, places) n
     WHERE o.mates > 0
     GROUP BY 1, 2 ORDER BY 1 NULLS FIRST, 2;
 END $$;
 COMMENT ON FUNCTION facevw_cmc IS 'the share of probes that have a mate within each place';
 
-CREATE FUNCTION facevw_check_fpir(fpir float8) RETURNS void
+CREATE FUNCTION facevw_internal.check_fpir(fpir float8) RETURNS void
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF (fpir > 0 AND fpir < 1) IS NOT TRUE THEN
@@ -109,7 +109,7 @@ BEGIN
             HINT = 'It is a share of searches: 0.01 is one in a hundred.';
     END IF;
 END $$;
-COMMENT ON FUNCTION facevw_check_fpir IS 'internal: raises an error unless the value is a rate';
+COMMENT ON FUNCTION facevw_internal.check_fpir IS 'internal: raises an error unless the value is a rate';
 
 CREATE FUNCTION facevw_miss_rate(outcomes text, fpir float8)
 RETURNS TABLE (
@@ -119,12 +119,12 @@ LANGUAGE plpgsql STABLE ROWS 5 AS $$
 DECLARE
     least_false_people CONSTANT numeric := 10;
     grouped @extschema@.facevw_outcome[] :=
-        ARRAY(SELECT o FROM @extschema@.facevw_grouped_outcomes(outcomes) o);
+        ARRAY(SELECT o FROM facevw_internal.grouped_outcomes(outcomes) o);
     people numeric := (SELECT pg_catalog.count(DISTINCT o.person) FROM pg_catalog.unnest(grouped) o);
     probes numeric := (SELECT count(*) FROM pg_catalog.unnest(grouped) o WHERE o.subgroup IS NULL);
     best_rejected float8;
 BEGIN
-    PERFORM @extschema@.facevw_check_fpir(fpir);
+    PERFORM facevw_internal.check_fpir(fpir);
     IF fpir::numeric * people < least_false_people THEN
         RAISE data_exception USING
             MESSAGE = pg_catalog.format('%s people are too few to measure at an FPIR of %s', people, fpir),

@@ -19,11 +19,11 @@ BEGIN ATOMIC
                b.average_precision AS second_ap,
                sum(a.average_precision - b.average_precision) OVER own AS person_difference,
                row_number() OVER own = 1 AS stands_for_person
-        FROM facevw_grouped_outcomes(first) a
-        FULL JOIN facevw_grouped_outcomes(second) b
+        FROM facevw_internal.grouped_outcomes(first) a
+        FULL JOIN facevw_internal.grouped_outcomes(second) b
             ON a.probe = b.probe AND ARRAY[a.subgroup] = ARRAY[b.subgroup]
         WHERE CASE WHEN a.person = b.person AND a.mates = b.mates THEN a.mates > 0
-                   ELSE 0 = facevw_refuse(
+                   ELSE 0 = facevw_internal.refuse(
                        format('the two evaluations differ in probe "%s"', coalesce(a.probe, b.probe)),
                        'Evaluate both with the same labels, protocol and seed.') END
         WINDOW own AS (PARTITION BY a.subgroup, a.person ORDER BY a.probe

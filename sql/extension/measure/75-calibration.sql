@@ -17,16 +17,16 @@ SELECT pg_catalog.pg_extension_config_dump('facevw_calibration_store', '');
 GRANT SELECT ON facevw_calibration_store TO PUBLIC;
 COMMENT ON TABLE facevw_calibration_store IS 'stored calibrations; read facevw_calibrations instead';
 
-CREATE FUNCTION facevw_drop_calibration() RETURNS trigger
+CREATE FUNCTION facevw_internal.drop_calibration() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     DELETE FROM @extschema@.facevw_calibration_store WHERE codebook = OLD.name;
     RETURN NULL;
 END $$;
-COMMENT ON FUNCTION facevw_drop_calibration IS 'internal: a calibration goes with its codebook';
+COMMENT ON FUNCTION facevw_internal.drop_calibration IS 'internal: a calibration goes with its codebook';
 
 CREATE TRIGGER drop_calibration AFTER DELETE ON facevw_codebook_store
-FOR EACH ROW EXECUTE FUNCTION facevw_drop_calibration();
+FOR EACH ROW EXECUTE FUNCTION facevw_internal.drop_calibration();
 COMMENT ON TRIGGER drop_calibration ON facevw_codebook_store IS 'a calibration goes with its codebook';
 
 CREATE VIEW facevw_calibrations AS
@@ -39,25 +39,25 @@ GROUP BY s.codebook, s.tracks_of_person, s.calibrated_at;
 GRANT SELECT ON facevw_calibrations TO PUBLIC;
 COMMENT ON VIEW facevw_calibrations IS 'one row for each calibrated codebook';
 
-CREATE FUNCTION facevw_fit_curve(
+CREATE FUNCTION facevw_internal.fit_curve(
     pairs refcursor, tracks_of_person integer[], OUT thresholds float8[], OUT rates float8[])
-AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE STRICT;
-COMMENT ON FUNCTION facevw_fit_curve IS
+AS 'MODULE_PATHNAME', 'facevw_fit_curve' LANGUAGE C VOLATILE STRICT;
+COMMENT ON FUNCTION facevw_internal.fit_curve IS
     'internal: false-positive rates, from all pairs of strangers in descending order of score';
 
 -- A custom plan would hold a copy of the tracks for each mention of them.
-CREATE FUNCTION facevw_measure_calibration(codebook text, frames text)
+CREATE FUNCTION facevw_internal.measure_calibration(codebook text, frames text)
 RETURNS facevw_calibration_store[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     book @extschema@.facevw_codebooks := @extschema@.facevw_codebook_named(codebook);
-    tracks @extschema@.facevw_encoded[];
+    tracks facevw_internal.encoded[];
     measured @extschema@.facevw_calibration_store;
     curves @extschema@.facevw_calibration_store[];
     usable record;
     pairs refcursor;
 BEGIN
-    PERFORM @extschema@.facevw_usable_frames(frames, book.method);
+    PERFORM facevw_internal.usable_frames(frames, book.method);
     measured.codebook := codebook;
     measured.digest := decode(book.digest, 'hex');
     measured.calibrated_at := now();
@@ -68,8 +68,8 @@ BEGIN
     measured.tracks_of_person := '{}';
     FOR usable IN
         SELECT t AS encoded, count(*) OVER person AS own, row_number() OVER person AS nth
-        FROM @extschema@.facevw_encode_labelled(codebook, frames, @extschema@.facevw_limit_labels(
-                 ARRAY(SELECT l FROM @extschema@.facevw_labels(frames) l), 20000, 'calibration')) t
+        FROM facevw_internal.encode_labelled(codebook, frames, facevw_internal.limit_labels(
+                 ARRAY(SELECT l FROM facevw_internal.labels(frames) l), 20000, 'calibration')) t
         WHERE pg_catalog.cardinality(t.words) > 1
         WINDOW person AS (PARTITION BY t.person_id)
         ORDER BY own, t.person_id, t.id
@@ -96,15 +96,15 @@ BEGIN
         WHERE (c.track).person_id <> c.seeker
         ORDER BY 3 DESC, 1, 2;
         SELECT * INTO measured.thresholds, measured.rates
-        FROM @extschema@.facevw_fit_curve(pairs, measured.tracks_of_person);
+        FROM facevw_internal.fit_curve(pairs, measured.tracks_of_person);
         CLOSE pairs;
         curves := pg_catalog.array_append(curves, measured);
     END LOOP;
     RETURN curves;
 END $$;
-COMMENT ON FUNCTION facevw_measure_calibration IS 'internal: scores all pairs of strangers';
+COMMENT ON FUNCTION facevw_internal.measure_calibration IS 'internal: scores all pairs of strangers';
 
-CREATE FUNCTION facevw_store_calibration(curves facevw_calibration_store[])
+CREATE FUNCTION facevw_internal.store_calibration(curves facevw_calibration_store[])
 RETURNS facevw_calibrations
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -120,8 +120,8 @@ BEGIN
     INSERT INTO @extschema@.facevw_calibration_store SELECT * FROM unnest(curves);
     RETURN (SELECT c FROM @extschema@.facevw_calibrations c WHERE c.codebook = (curves[1]).codebook);
 END $$;
-REVOKE EXECUTE ON FUNCTION facevw_store_calibration FROM PUBLIC;
-COMMENT ON FUNCTION facevw_store_calibration IS 'internal: stores what facevw_calibrate has measured';
+REVOKE EXECUTE ON FUNCTION facevw_internal.store_calibration FROM PUBLIC;
+COMMENT ON FUNCTION facevw_internal.store_calibration IS 'internal: stores what facevw_calibrate has measured';
 
 CREATE FUNCTION facevw_calibrate(codebook text, frames text) RETURNS facevw_calibrations
 AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE;

@@ -1,11 +1,11 @@
 -- Reading a calibration: from a score to a false-positive identification rate, and back.
 
-CREATE FUNCTION facevw_gallery_rates(
+CREATE FUNCTION facevw_internal.gallery_rates(
     tracks_of_person integer[], thresholds float8[], rates float8[], gallery_size bigint,
     gallery_people bigint)
 RETURNS float8[]
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
-COMMENT ON FUNCTION facevw_gallery_rates IS 'internal: the rate of each stored threshold in a gallery';
+AS 'MODULE_PATHNAME', 'facevw_gallery_rates' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION facevw_internal.gallery_rates IS 'internal: the rate of each stored threshold in a gallery';
 
 CREATE FUNCTION facevw_fpir_curve(
     codebook text, kind text, gallery_size bigint, gallery_people bigint DEFAULT NULL)
@@ -33,7 +33,7 @@ BEGIN
 
     RETURN QUERY
     SELECT CASE kind WHEN 'hits' THEN ceil(step.score) ELSE step.score END, step.rate
-    FROM unnest(stored.thresholds, @extschema@.facevw_gallery_rates(
+    FROM unnest(stored.thresholds, facevw_internal.gallery_rates(
              stored.tracks_of_person, stored.thresholds, stored.rates, gallery_size,
              coalesce(gallery_people, gallery_size))) step (score, rate);
 END $$;
@@ -59,7 +59,7 @@ DECLARE
     lowest_threshold float8;
     lowest_rate float8;
 BEGIN
-    PERFORM @extschema@.facevw_check_fpir(fpir);
+    PERFORM facevw_internal.check_fpir(fpir);
     SELECT min(c.threshold) FILTER (WHERE c.fpir <= facevw_threshold.fpir), min(c.fpir)
     INTO lowest_threshold, lowest_rate
     FROM @extschema@.facevw_fpir_curve(codebook, kind, gallery_size, gallery_people) c;

@@ -196,7 +196,7 @@ def measure_cancel(pixels: int, quick: bool) -> None:
         "Calibrating 20,000 tracks": "SELECT facevw_calibrate('embedding', shots(20000))",
         "Evaluating 700 tracks": "SELECT facevw_evaluate(shots(700))",
         "Evaluating 20,000 tracks": "SELECT facevw_evaluate(shots(20000))",
-        "Sorting a probe's scores": f"""SELECT facevw_measure_ranking('{{0.5}}',
+        "Sorting a probe's scores": f"""SELECT facevw_internal.measure_ranking('{{0.5}}',
             ARRAY(SELECT random() FROM (SELECT generate_series(1, {scores})) n), 1)""",
         "A randomization test":
             "SELECT facevw_randomization_test(array_fill(1::float8, '{10000000}'), 100)",
