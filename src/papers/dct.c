@@ -45,13 +45,19 @@ transform_rows(Block basis, Block from, Block to)
 		}
 }
 
-/* Pictures weaken with frequency, which the weights undo. The mean gets none. */
+/*
+ * Gives votes to a block's strongest frequencies. High frequencies are weak in any picture, so
+ * frequency (u, v) is weighted by u + v. The block's mean, (0, 0), thus gets no vote.
+ */
 static void
 vote(Block coefficients, int *votes)
 {
 	int strengths[FREQUENCIES];
 
-	/* Whole thousandths, so that rounding error neither votes nor breaks a tie. */
+	/*
+	 * Strengths are rounded to thousandths, so that a rounding error neither votes nor breaks a
+	 * tie.
+	 */
 	for (int v = 0; v < SIDE; v++)
 		for (int u = 0; u < SIDE; u++)
 			strengths[v * SIDE + u] = (u + v) * (int) lround(1000 * fabs(coefficients[v][u]));

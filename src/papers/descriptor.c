@@ -9,7 +9,10 @@
 #define VERSION 1
 #define HEADER_SIZE 4
 
-/* Larger stills are shrunk, which bounds the time. A strip keeps room for the features' blocks. */
+/*
+ * A larger still is shrunk, which bounds the time. A thin one is widened until the features' blocks
+ * fit in it.
+ */
 #define LONGEST_SIDE 1024
 #define SHORTEST_SIDE 16
 

@@ -24,11 +24,14 @@ typedef struct FvwDescriptorKind
 	int length; /* values in a vector */
 	int most_vectors;
 
-	/* A track has vectors of bytes. summarise gets at least one shot, and counts its vectors. */
+	/*
+	 * A kind for tracks has vectors of bytes. summarise gets at least one shot, and returns the
+	 * number of vectors that it wrote.
+	 */
 	int (*summarise)(const FvwShot *shots, int count, uint8_t *vectors);
 	double (*similarity)(const FvwVectors *packed, const FvwDescriptor *other);
 
-	/* A still has one vector of 16-bit values, which start as zeros. */
+	/* A kind for stills has one vector of 16-bit values. describe gets it filled with zeros. */
 	FvwChannels channels;
 	void (*describe)(const FvwImage *image, int16_t *values);
 	double (*distance)(const int16_t *left, const int16_t *right);
@@ -62,7 +65,7 @@ extern const FvwDescriptorKind *fvw_descriptor_kind_named(const char *name, size
 /* Raises an error unless the bytes are a descriptor. The result points into them. */
 extern FvwDescriptor fvw_descriptor_read(const uint8_t *bytes, size_t size);
 
-/* Counting through all the vectors. */
+/* One value. The index counts through all the vectors. */
 extern int fvw_descriptor_value(const FvwDescriptor *descriptor, int index);
 
 /* Appends a track's descriptor, which has no vectors if there are no shots. Sorts the shots. */
@@ -75,7 +78,10 @@ extern FvwImage fvw_fitted_copy(const FvwImage *image, int side);
 extern bool fvw_describe_still(
 	const FvwDescriptorKind *kind, const FvwImage *image, FvwWriter *stored);
 
-/* From 0 to 1; 0 if either track has no vectors. packed holds those of a track of the same kind. */
+/*
+ * From 0 to 1, and 0 if either track has no vectors. packed holds the vectors of a track of the
+ * same kind as other.
+ */
 extern double fvw_track_similarity(const FvwVectors *packed, const FvwDescriptor *other);
 
 /* Both are of the same kind. */

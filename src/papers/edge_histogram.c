@@ -15,7 +15,10 @@
 #define WANTED_BLOCKS 1100
 #define GLOBAL_WEIGHT 5
 
-/* 11 levels of video luminance, which has 219 where grey has 256. */
+/*
+ * The standard's threshold is 11 levels of video luminance, which has 219 levels where grey has
+ * 256.
+ */
 #define LEAST_STRENGTH (11.0 * 256 / 219)
 
 /* The shares that the standard's three bits stand for, in ten-thousandths. */
@@ -24,7 +27,10 @@ static const int16_t levels[TYPES][LEVELS] = {{109, 579, 995, 1448, 1956, 2605, 
 	{123, 699, 1259, 1823, 2434, 3146, 4117, 5643}, {42, 259, 469, 685, 933, 1235, 1615, 2290},
 	{42, 259, 462, 672, 897, 1154, 1519, 2177}, {68, 517, 1087, 1663, 2242, 2857, 3564, 4510}};
 
-/* A bit for each part: the four rows, the four columns, the four corners and the middle. */
+/*
+ * The groups of parts that the distance also compares, with one bit for each part: the four rows,
+ * the four columns, the four corners and the middle.
+ */
 static const uint16_t groups[] = {0x000f, 0x00f0, 0x0f00, 0xf000, 0x1111, 0x2222, 0x4444, 0x8888,
 	0x0033, 0x00cc, 0x3300, 0xcc00, 0x0660};
 

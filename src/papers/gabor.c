@@ -1,7 +1,10 @@
 /*
- * Manjunath and Ma's Gabor texture features (1996): the mean and standard deviation of the
- * response to each of 5 x 6 filters. The filters are Gaussians in the frequency plane that touch
- * at half height, so they are applied there, and the face wraps round at its edges.
+ * Manjunath and Ma's Gabor texture features (1996): the mean and standard deviation of the response
+ * to filters of 5 scales and 6 orientations.
+ *
+ * In the frequency plane each filter is a Gaussian, just wide enough to touch its neighbours at
+ * half its height. So the face is Fourier-transformed once, multiplied by each filter, and
+ * transformed back. This treats the face as if it wrapped round at its edges.
  */
 #include <complex.h>
 
@@ -18,7 +21,7 @@
 #define LOWEST_FREQUENCY 0.05
 #define HIGHEST_FREQUENCY 0.4
 
-/* Values count in these parts of a grey level. */
+/* Values are stored in hundredths of a grey level. */
 #define PARTS 100
 
 typedef struct Planes
@@ -67,7 +70,10 @@ frequency_at(int index)
 	return (double) (index < SIZE / 2 ? index : index - SIZE) / SIZE;
 }
 
-/* A second forward transform gives the response upside down, which its statistics ignore. */
+/*
+ * Leaves one filter's response in planes->response. The way back uses the forward transform too.
+ * That turns the response upside down, which changes neither its mean nor its deviation.
+ */
 static void
 apply_filter(Planes *planes, int scale, int orientation)
 {

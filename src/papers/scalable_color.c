@@ -9,7 +9,10 @@
 
 #define BINS 256
 
-/* A share is first rounded to 11 bits. Its four-bit level is a power, full at 40 %. */
+/*
+ * A bin's share of the pixels is rounded to 11 bits. Its level, from 0 to 15, then grows as a power
+ * of the share, and is full at 40 %.
+ */
 #define WHOLE 2047
 #define TOP_LEVEL 15
 #define FULL_SHARE 0.4

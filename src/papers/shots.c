@@ -9,7 +9,10 @@
 
 #define FIRST_CAPACITY 8
 
-/* More than a good photo has is noise or harsh light, and earns nothing. */
+/*
+ * Sharpness and contrast beyond those of a good photo come from noise or harsh light, and earn
+ * nothing.
+ */
 #define AMPLE_SHARPNESS 250
 #define AMPLE_CONTRAST 50
 
@@ -19,7 +22,10 @@ fvw_shots_begin(void)
 	return (FvwShots){fvw_alloc(FIRST_CAPACITY * sizeof(FvwShot)), .capacity = FIRST_CAPACITY};
 }
 
-/* A product, so that one grave fault is enough. Side light also spoils symmetry: it only halves. */
+/*
+ * The factors are multiplied, so that one grave fault spoils a frame. Lack of symmetry can at most
+ * halve the quality, because light from the side causes it too.
+ */
 static int32_t
 shot_quality(const FvwFace *face)
 {

@@ -23,7 +23,7 @@ typedef struct FvwShots
 	int added; /* repeats included, so that the limit does not depend on when they are dropped */
 } FvwShots;
 
-/* Makes the only allocation; adding resizes it. */
+/* This is the only allocation, so the shots stay in its memory context as they grow. */
 extern FvwShots fvw_shots_begin(void);
 
 /* A blank face is left out. One too many is an error. */

@@ -1,9 +1,10 @@
 /*
  * The mutual subspace method (Yamaguchi, Fukui and Maeda, 1998).
  *
- * A track is the span of its frames' leading principal directions, without centring. The
- * eigenvalues of P P', where P holds the products of two orthonormal bases, are the squared cosines
- * of the canonical angles. The largest is the similarity; a mean would favour short tracks.
+ * A track is the subspace that the leading principal directions of its frames span, without
+ * centring. Two subspaces meet at several "canonical" angles. If P holds the dot products of their
+ * orthonormal bases, the eigenvalues of P P' are the squared cosines of those angles. The
+ * similarity is the largest eigenvalue; their mean would favour short tracks.
  */
 #include <string.h>
 

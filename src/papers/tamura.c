@@ -33,7 +33,7 @@ pixel(const FvwImage *image, int x, int y)
 	return image->pixels[y * image->width + x];
 }
 
-/* Of the part of a square that lies within the image. */
+/* The mean grey level of a square, or of the part of it that lies within the image. */
 static double
 window_mean(const Sums *sums, int left, int top, int size)
 {

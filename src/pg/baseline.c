@@ -6,7 +6,9 @@
 #include "pg/frame.h"
 #include "pg/varlena.h"
 
-/* The three aggregates share it, so a query that asks for all of them decodes each frame once. */
+/*
+ * The state of all three aggregates, so that a query which uses them all decodes each frame once.
+ */
 typedef struct Track
 {
 	FvwShots shots;
@@ -135,7 +137,10 @@ descriptor_of_kind(const struct varlena *value, const FvwDescriptorKind *kind)
 	return descriptor;
 }
 
-/* A pointer into memory says nothing of the value, so it is followed. */
+/*
+ * What identifies an argument: its bytes, or its TOAST pointer if it is on disk. A pointer into
+ * memory may be reused for another value, so it is followed.
+ */
 static struct varlena *
 key_argument(FunctionCallInfo fcinfo, int argument)
 {
@@ -179,7 +184,7 @@ compare_tracks(FunctionCallInfo fcinfo, const FvwDescriptorKind *kind)
 
 	PackedTrack *packed = call->fn_extra;
 
-	/* The side that was packed has changed, so the other is more likely to stay. */
+	/* The packed argument has changed, so the other one is more likely to be the constant. */
 	if (!is_packed(packed, keys[packed->side]))
 	{
 		packed->side = !packed->side;

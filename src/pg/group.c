@@ -1,4 +1,4 @@
-/* facevw_group. */
+/* facevw_group: checks its arrays and hands them to metric/grouping.h. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"

@@ -74,7 +74,7 @@ fvw_check_cancel(void)
 void
 fvw_sort(void *elements, size_t count, size_t size, FvwCompare compare)
 {
-	/* The sort divides by it. */
+	/* The sort divides by the size, so tell the analyser that it is never 0. */
 	if (size == 0)
 		pg_unreachable();
 	sort_interruptibly(elements, count, size, compare);

@@ -1,7 +1,10 @@
 /*
- * The type by which casework remembers a person: a role's OID, which outlasts a renaming and
- * pg_upgrade. Its text, "cluster/OID/present name", lets a restore find the same role. Unlike
- * regrole, it reads a missing role as nobody, and never takes one cluster's OID for another's.
+ * The type in which casework stores who did something. It holds a role's OID, which outlasts a
+ * renaming and pg_upgrade.
+ *
+ * Its text form is "cluster/OID/present name". Read back in the same cluster, the OID counts; in
+ * another, the role is looked up by name. regrole would not do, since a restore must not fail on a
+ * role that no longer exists.
  */
 #include "postgres.h"
 

@@ -17,12 +17,18 @@
 #include "pg/rank.h"
 #include "pg/words.h"
 
-/* A bitset is sparse while it fits the CPU's first cache, and then gets denser before it grows. */
+/*
+ * A sparse bitset lets few wrong words through. It is kept sparse while it fits the CPU's
+ * first-level cache, and grows past that only to keep DENSE_BITS_PER_WORD.
+ */
 #define SPARSE_BITS_PER_WORD 512
 #define DENSE_BITS_PER_WORD 64
 #define CACHED_BITS (1 << 18)
 
-/* A probe that changes with every row would not repay its bitset. */
+/*
+ * The first row is ranked without a bitset, which would be wasted if the probe changed with each
+ * row.
+ */
 #define ROWS_BEFORE_BITSET 1
 
 /* What a call site remembers. */
@@ -165,7 +171,7 @@ cached_probe(FunctionCallInfo fcinfo)
 			AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "facevw probe", ALLOCSET_SMALL_SIZES);
 		fcinfo->flinfo->fn_extra = probe;
 	}
-	/* A pointer into memory does not identify a value. */
+	/* A pointer into memory may be reused for another value, so it is followed. */
 	if (VARATT_IS_EXTERNAL(argument) && !VARATT_IS_EXTERNAL_ONDISK(argument))
 		argument = pg_detoast_datum(argument);
 	if (probe->is_constant || is_same_probe(probe, argument))

@@ -20,7 +20,7 @@ typedef struct FvwRanker
 /* Raises an error if the row is from another codebook. */
 extern int32 fvw_ranker_rank(FvwRanker *ranker, FvwWords row);
 
-/* Of an operator or a function alike; NIL for any other expression. */
+/* The arguments of an operator or a function; NIL for any other expression. */
 extern List *fvw_call_arguments(Expr *call);
 
 /* The planner recognises these three by their addresses, whatever their schema and names. */

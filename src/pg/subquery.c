@@ -1,4 +1,4 @@
-/* facevw_subquery: a user's query, made fit to stand in FROM. */
+/* facevw_internal.subquery: puts a user's query in parentheses, so that it can stand in FROM. */
 #include "postgres.h"
 
 #include "parser/parser.h"

@@ -22,7 +22,7 @@ fvw_set_length(int64_t *vector, int dimensions, int32_t length)
 		squares += vector[i] * vector[i];
 	}
 
-	/* In 1/2^30ths. */
+	/* A fixed-point number with 30 bits after the point. */
 	int64_t factor = ((int64_t) length << 30) / fvw_square_root(squares);
 
 	for (int i = 0; i < dimensions; i++)

@@ -40,7 +40,7 @@ fvw_divide_rounded(int64_t dividend, int64_t divisor)
 	return (dividend + (dividend < 0 ? -divisor : divisor) / 2) / divisor;
 }
 
-/* The root's floor. Exact below 2^52, because IEEE 754 rounds a square root correctly. */
+/* The square root, rounded down. It is exact below 2^52, since IEEE 754 rounds roots correctly. */
 static inline int64_t
 fvw_square_root(int64_t value)
 {

@@ -15,8 +15,9 @@ extern void fvw_eigen(double *matrix, int size, int wanted, double *values, doub
 extern void fvw_eigen_relative(
 	double *matrix, double *metric, int size, int wanted, double *values, double *vectors);
 
-/* Replaces each of sides[count][size] by the x for which matrix x = side. The matrix is positive
- * definite. */
+/*
+ * Solves matrix x = side for each of sides[count][size], in place. The matrix is positive definite.
+ */
 extern void fvw_solve(double *matrix, int size, double *sides, int count);
 
 #endif

@@ -5,10 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The client's exit status for that. Its threads may be running, so no exit handler is. */
+/*
+ * The exit status after an error that nothing catches. Other threads may still be running, so the
+ * program ends without running its exit handlers.
+ */
 #define STOPPED_EARLY 3
 
-/* Precedes each allocation. The list runs from the newest to the oldest. */
+/*
+ * A header before each allocation. It links all of them in order of age, so that fvw_try can free
+ * those that the failed work made.
+ */
 typedef struct Allocation
 {
 	_Alignas(max_align_t) struct Allocation *older;

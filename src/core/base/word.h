@@ -1,5 +1,7 @@
-/* A visual word: the region of the face in the high bits, its place in that region's vocabulary
- * below. */
+/*
+ * A visual word is an integer. Its high bits give the region of the face, and its low bits the
+ * word's place in that region's vocabulary. So a nose never matches an eye.
+ */
 #ifndef FACEVW_BASE_WORD_H
 #define FACEVW_BASE_WORD_H
 

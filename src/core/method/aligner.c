@@ -15,7 +15,7 @@
 #define MOST_EXAMPLES_A_FACE 20
 #define RIDGE 0.3
 
-/* Shift, scale and turn. */
+/* The aligner corrects the motions before FVW_YAW: the two shifts, scale and turn. */
 #define MOTIONS FVW_YAW
 
 /* The 6 x 6 cells of 8 x 8 pixels that leave out the rim, where the background is. */
@@ -25,7 +25,7 @@
 /* Weights are in 1/65536ths. */
 #define WEIGHT_ONE 65536
 
-/* How far examples are moved, and twice that is as far as any face is. */
+/* How far training moves an example. A face is corrected by at most twice this. */
 static const int reach[MOTIONS] = {
 	5 * FVW_SUBPIXELS, 5 * FVW_SUBPIXELS, 3 * FVW_SUBPIXELS, 3 * FVW_SUBPIXELS};
 
@@ -59,7 +59,7 @@ describe(const FvwFace *face, uint8_t *features)
 	}
 }
 
-/* The face is seen through the warp so far; this adds the stage's correction to the warp. */
+/* Adds one stage's correction to the warp. seen is the face after the warp so far. */
 static void
 correct(const Stage *stage, const FvwFace *seen, FvwWarp *warp)
 {
@@ -91,7 +91,10 @@ fvw_align(const FvwAligner *aligner, FvwFace *face)
 	}
 }
 
-/* An example's features, then the motions that were added, each plus 128. */
+/*
+ * Moves a face at random, and mirrors it half the time. The example is a row of its features
+ * followed by the motions that were added, each plus 128 to fit a byte.
+ */
 static void
 add_example(FvwScatter *scatter, const FvwFace *face, FvwWarp warp, FvwRandom *random)
 {
@@ -121,7 +124,10 @@ to_weight(double value)
 	return (int32_t) lround(fmax(fmin(value * WEIGHT_ONE, INT32_MAX), -INT32_MAX));
 }
 
-/* Ridge regression of the motions on the features. */
+/*
+ * Ridge regression of the motions on the features. The examples' covariance holds both sides of the
+ * normal equations: features by features, and motions by features.
+ */
 static void
 fit_stage(FvwScatter *examples, Stage *stage)
 {
@@ -155,7 +161,10 @@ fit_stage(FvwScatter *examples, Stage *stage)
 	fvw_free(covariance);
 }
 
-/* Each face draws from its own hash, so the faces' order and names change nothing. */
+/*
+ * Each face seeds its random numbers with its own hash, so that the order and the names of the
+ * faces change nothing.
+ */
 static void
 train_stage(const FvwSample *faces, const FvwWarp *warps, int number, Stage *stage)
 {

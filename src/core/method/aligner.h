@@ -1,7 +1,11 @@
 /*
- * Brings a loosely cropped face into the position that the training faces share, by cascaded
- * regression (Xiong and De la Torre, 2013). It needs no landmarks: each stage learns to tell, from
- * coarse gradients, how a training face was moved at random, and then undoes that much.
+ * Shifts, scales and turns a loosely cropped face into the position that the training faces share.
+ *
+ * The method is cascaded regression (Xiong and De la Torre, 2013), without landmarks. Training
+ * moves faces by known random amounts, and fits a linear function that tells those amounts from the
+ * moved face's coarse gradients. That function is one stage: applied to a new face, it estimates
+ * how far the face is out of place, and the face is moved back by that much. Each further stage is
+ * trained on the faces as the earlier stages have aligned them.
  */
 #ifndef FACEVW_METHOD_ALIGNER_H
 #define FACEVW_METHOD_ALIGNER_H

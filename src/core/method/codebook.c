@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "feature/grid.h"
 
-/* Rises whenever the layout, or the words that a frame gets, would change. */
+/* Raise this whenever the stored layout changes, or a frame would get other words. */
 #define FORMAT_VERSION 1
 
 #define MEGABYTE ((size_t) 1024 * 1024)
@@ -85,7 +85,7 @@ fvw_trainer_finish(FvwTrainer *trainer, FvwWriter *stored)
 	settings->method->train(settings, &trainer->sample, stored);
 }
 
-/* A method that takes one fills in its default. */
+/* Whether a method has the option "grid". If it has, planning fills in a default. */
 static bool
 takes_grid(const FvwMethod *method)
 {

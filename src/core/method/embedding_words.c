@@ -14,19 +14,22 @@
 #define UNIT (1 << 20)
 
 /*
- * The mean is taken as if so many more tracks lay at the origin. The plain mean of one person's
- * tracks would take that very person out of them, and leave noise.
+ * The training mean is shrunk towards zero, as if this many further tracks were all zeros. If the
+ * tracks showed one person, subtracting their plain mean would leave only noise of that person.
  */
 #define IMAGINED_TRACKS 8
 
-/* Words need all of the mean taken off to spread evenly; a signature ranks best with most of it. */
+/*
+ * How much of the training mean is subtracted. Words need all of it, or most tracks would share the
+ * same few words. A signature ranks best with most of it.
+ */
 #define WORDS_CENTRING_PERCENT 100
 #define SIGNATURE_CENTRING_PERCENT 75
 
 #define TABLES 128
 #define DIRECTIONS 64
 
-/* A search takes one word in so many of each table. */
+/* A probe asks each table for its nearest words: one for every this many words in the table. */
 #define WORDS_A_PROBE 1600
 
 typedef struct Model
@@ -42,7 +45,10 @@ typedef struct Encoder
 	int64_t sums[];
 } Encoder;
 
-/* Scaling by a power of two is exact, so the result depends on no floating-point rounding. */
+/*
+ * The embedding as integers of length UNIT. It is first scaled by a power of two, which is exact,
+ * so the result does not depend on how a CPU rounds.
+ */
 static void
 direction_of(const FvwFrame *frame, int64_t *direction)
 {
@@ -149,7 +155,7 @@ embedding_add(void *state, const FvwFrame *frame)
 		encoder->sums[i] += direction[i];
 }
 
-/* Zeros if there were no frames. */
+/* The track's direction less a percentage of the training mean; zeros if there were no frames. */
 static void
 centred_track(const Encoder *encoder, int percent, int64_t *vector)
 {

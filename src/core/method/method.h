@@ -31,7 +31,7 @@ typedef struct FvwSettings
 	int32_t dimensions; /* of an embedding */
 } FvwSettings;
 
-/* Holds what the method takes. */
+/* One frame: an image or an embedding, whichever the method takes. */
 typedef struct FvwFrame
 {
 	FvwImage image;         /* grey */
@@ -39,7 +39,10 @@ typedef struct FvwFrame
 	int dimensions;
 } FvwFrame;
 
-/* What training keeps of each frame, and the memory it needs besides. */
+/*
+ * Training keeps a record of each sampled frame. This gives their size and number, and the memory
+ * that training needs besides.
+ */
 typedef struct FvwTrainingPlan
 {
 	size_t record_size;
@@ -59,7 +62,7 @@ typedef enum FvwPurpose
 	FVW_TO_SEARCH
 } FvwPurpose;
 
-/* Ascending and distinct. */
+/* Words in ascending order, without repeats. */
 typedef struct FvwWordList
 {
 	const int32_t *words;
@@ -86,8 +89,9 @@ struct FvwMethod
 	void *(*load)(const FvwSettings *settings, FvwReader *model);
 
 	/*
-	 * An encoder takes a track's frames in any order. Memory that add allocates may be gone by the
-	 * next call, but it may resize what begin allocated. More frames may follow finish.
+	 * An encoder takes a track's frames in any order, and more frames may follow a call of finish.
+	 * The host may free what add allocates before the next call. So add must keep its state in
+	 * memory from begin, which it may resize.
 	 */
 	void *(*begin)(const void *model);
 	void (*add)(void *encoder, const FvwFrame *frame);

@@ -52,7 +52,10 @@ accept_token(Parser *parser, const char *token)
 	return true;
 }
 
-/* A probe has thousands of numbers, and a search parses it once for each mention. */
+/*
+ * Faster than strtol, which matters: a probe has thousands of numbers, and PostgreSQL parses it
+ * once for each place where a query mentions it.
+ */
 static bool
 parse_integer(Parser *parser, int32_t *integer)
 {

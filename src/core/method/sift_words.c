@@ -10,7 +10,7 @@
 #include "feature/sift_detect.h"
 #include "method/regions.h"
 
-/* Only so many keypoints of highest contrast count, so that no image wins by having more. */
+/* Only the keypoints of highest contrast count, so that no image wins by having more of them. */
 #define KEYPOINTS_A_FRAME 64
 
 #define LEAST_FRAMES 4
@@ -18,7 +18,7 @@
 #define DEFAULT_POINTS_A_WORD 12
 #define MOST_DEFAULT_WORDS 16384
 
-/* A probe's keypoint asks the cells within this share of the side for so many words each. */
+/* A probe's keypoint takes WORDS_A_CELL words from each cell within REACH of the image's side. */
 #define REACH 0.05
 #define WORDS_A_CELL 2
 
@@ -41,7 +41,7 @@ typedef struct Model
 	FvwVectors vocabularies[FVW_MAX_GRID * FVW_MAX_GRID];
 } Model;
 
-/* What a track's frames have made of one word. */
+/* What a track's frames say about one word of the vocabulary. */
 typedef struct Mark
 {
 	uint8_t stored : 1;

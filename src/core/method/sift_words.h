@@ -1,9 +1,11 @@
 /*
- * SIFT keypoints as words, so that the index makes a short list for matching them in full.
+ * The method "sift", which turns SIFT keypoints into words. The index then finds a short list of
+ * images, and only those are matched keypoint by keypoint.
  *
- * Each cell of the grid has a k-means vocabulary of descriptors. A stored keypoint gives its own
- * cell's nearest word. A probe's keypoint gives several near words in every cell within reach,
- * which stands in for the filter on a match's shift.
+ * Each cell of the grid has a k-means vocabulary of descriptors. A stored keypoint gives the
+ * nearest word of its own cell. A probe's keypoint gives several near words in every cell close to
+ * it. So two keypoints share a word only if they lie near each other, as the full matching also
+ * demands.
  */
 #ifndef FACEVW_METHOD_SIFT_WORDS_H
 #define FACEVW_METHOD_SIFT_WORDS_H

@@ -1,4 +1,7 @@
-/* A signature: a track's direction in each region, dense, for re-ranking a short list. */
+/*
+ * A signature holds a track's direction in each region, at one byte a value. It is a finer
+ * description than words, and serves to re-rank the few tracks that the words have found.
+ */
 #ifndef FACEVW_METHOD_SIGNATURE_H
 #define FACEVW_METHOD_SIGNATURE_H
 

@@ -18,10 +18,13 @@
 /* Every frame's direction has this length, so that no odd frame outweighs the others. */
 #define FRAME_LENGTH 4096
 
-/* A search takes one word in so many of each table. */
+/* A probe asks each table for its nearest words: one for every this many words in the table. */
 #define WORDS_A_PROBE 512
 
-/* Words use the leading dimensions only: the fewer there are, the more a word says about them. */
+/*
+ * Words are made from the first 32 whitened dimensions only. A word has few bits, and describes a
+ * short vector better than a long one.
+ */
 static const FvwProductShape full_shape = {.dimensions = 32, .tables = 16, .directions = 16};
 
 typedef struct Model
@@ -100,7 +103,11 @@ whitened_begin(const void *model)
 	return encoder;
 }
 
-/* Blurred frames count only while there is no other: a weak candidate beats one never found. */
+/*
+ * Whether a frame counts. Blurred frames count only until a sharp one arrives, which then replaces
+ * them. A track that is blurred throughout keeps its frames, since it could never be found
+ * otherwise.
+ */
 static bool
 admit_frame(Encoder *encoder, const FvwImage *crop, const FvwFace *face)
 {

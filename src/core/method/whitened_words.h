@@ -1,7 +1,10 @@
 /*
- * The default method for images. Each frame is aligned, cut into patches and whitened; a
- * track is the mean direction of its frames in each patch, and each direction gives a fixed number
- * of product words. So one photo and a long track are described alike.
+ * The method "whitened", which is the default for images.
+ *
+ * Each frame is aligned (aligner.h) and cut into patches (feature/patches.h). Each patch is
+ * whitened (whitening.h) and scaled to a fixed length, which leaves a direction. A track is the sum
+ * of its frames' directions, patch by patch, and each sum gives a fixed number of words
+ * (vocabulary/product_words.h). So one photo and a long track get equally many words.
  */
 #ifndef FACEVW_METHOD_WHITENED_WORDS_H
 #define FACEVW_METHOD_WHITENED_WORDS_H

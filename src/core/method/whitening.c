@@ -1,3 +1,22 @@
+/*
+ * Two pictures of one person differ in light, pose and blur, often by more than two people differ.
+ * So the raw descriptor of a patch is a poor guide. Training looks for the directions in which
+ * people differ much and pictures of one person little. This is Fisher's linear discriminant, and
+ * it needs two matrices for each patch:
+ *
+ *   B  ("between") is the covariance of the tracks' mean descriptors.
+ *   W  ("within") is the mean of d d' over differences d between two views of one person.
+ *
+ * The views come from two frames of a track, from a frame and a randomly warped or blurred copy of
+ * it, and, where the user gave person labels, from two tracks of one person.
+ *
+ * The directions v are the leading solutions of the generalised eigenproblem B v = lambda W v,
+ * scaled so that v' W v = 1. Along each, one person's views then vary by 1 and the tracks by
+ * lambda. A multiple of the identity (a ridge) is added to both matrices first, because a small
+ * sample leaves them singular.
+ *
+ * The directions are stored as bytes, so that encoding a frame takes integer arithmetic alone.
+ */
 #include "method/whitening.h"
 
 #include <string.h>
@@ -13,23 +32,33 @@
 #define INPUTS FVW_PATCH_DIMENSIONS
 #define OUTPUTS FVW_WHITENED_DIMENSIONS
 
+/* The ridge of W, as a share of its mean variance. */
 #define WITHIN_RIDGE 0.1
 
-/* Few tracks span few directions, so the others get as much variance as this many tracks would
- * give. */
+/*
+ * The ridge of B. A few tracks span only a few directions, so every direction is given the variance
+ * that this many further tracks would add.
+ */
 #define IMAGINED_TRACKS 4.0
 
 /* Small samples get several warped copies of each face, up to about this many in all. */
 #define WANTED_COPIES 2000
 #define MOST_COPIES_A_FACE 8
 
-/* Two tracks of one person show what no single track does, so they count this many times. */
+/*
+ * Two tracks of one person differ in ways that the frames of one track never do, such as age and
+ * camera. So their difference is added to W this many times.
+ */
 #define PERSON_WEIGHT 4
 
-/* In a full sample, a face gives at most one copy and its track's differences. */
+/*
+ * In a sample of the largest size, a face adds one copy to W, and at most PERSON_WEIGHT
+ * differences.
+ */
 _Static_assert((1 + PERSON_WEIGHT) * FVW_WHITENING_MAX_FACES <= FVW_SCATTER_MAX_ROWS,
 	"the sums of a scatter could overflow");
 
+/* How far a copy may be warped, in the units of image/warp.h. */
 static const int copy_reach[FVW_MOTIONS] = {[FVW_ACROSS] = 32,
 	[FVW_DOWN] = 32,
 	[FVW_SCALE] = 20,
@@ -49,7 +78,7 @@ typedef struct Learner
 	FvwScatter *between[FVW_PATCHES];
 	int copies;
 
-	/* The track being read. */
+	/* The sums of the track that is being read. */
 	int32_t sums[FVW_PATCHES][INPUTS];
 	int frames[FVW_PATCHES];
 	FvwPatches last_frame;
@@ -103,7 +132,10 @@ add_frame(Learner *learner, const FvwSampleEntry *entry, bool first_of_track)
 		add_difference(learner, &patches, &learner->last_frame);
 	learner->last_frame = patches;
 
-	/* Real variation is worth more than made-up variation. */
+	/*
+	 * Made-up variation must not drown the real kind, so later frames get a copy only half the
+	 * time.
+	 */
 	for (int i = 0; i < (first_of_track ? learner->copies : fvw_random_below(&random, 2)); i++)
 	{
 		describe_copy(face, &random, &copy);
@@ -118,6 +150,7 @@ add_frame(Learner *learner, const FvwSampleEntry *entry, bool first_of_track)
 	}
 }
 
+/* Adds the track's mean to B, and to W its difference from the same person's previous track. */
 static void
 end_track(Learner *learner, bool first_of_person)
 {
@@ -141,7 +174,10 @@ end_track(Learner *learner, bool first_of_person)
 	memset(learner->frames, 0, sizeof(learner->frames));
 }
 
-/* Stores the directions as bytes, then what they make of the mean descriptor. */
+/*
+ * Stores the directions as bytes around 128, and then their products with the mean descriptor.
+ * fvw_whiten subtracts those, which centres its result.
+ */
 static void
 write_projection(const double *directions, const double *mean, FvwWriter *model)
 {
@@ -179,7 +215,11 @@ learn_projection(Learner *learner, int patch, FvwWriter *model)
 	fvw_add_ridge(within, INPUTS, WITHIN_RIDGE);
 	fvw_eigen_relative(between, within, INPUTS, OUTPUTS, variances, directions);
 
-	/* Halfway to equal variances, so that a few strong directions do not decide everything. */
+	/*
+	 * The tracks' standard deviation along a direction is the square root of its eigenvalue.
+	 * Dividing by the fourth root evens these out halfway, so that a few strong directions do not
+	 * decide everything.
+	 */
 	for (int i = 0; i < OUTPUTS * INPUTS; i++)
 		directions[i] /= sqrt(sqrt(variances[i / INPUTS]));
 	write_projection(directions, mean, model);

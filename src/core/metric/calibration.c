@@ -7,13 +7,21 @@
 #include "base/arithmetic.h"
 #include "base/host.h"
 
-/* A rate that rests on ten independent events is known to about a third of itself. */
+/*
+ * A rate is trusted once it rests on this many pairs of people, no two with a member in common. Its
+ * standard error is then about a third of itself.
+ */
 #define LEAST_EVIDENCE 10
 
-/* The rule of three: a kind of probe that none of n people shows may yet be 3 in n. */
+/*
+ * No rate is reported below 3 / people. This is the rule of three: something that none of n people
+ * showed may still happen to 3 in n.
+ */
 #define UNSEEN_PEOPLE 3.0
 
-/* A threshold is kept whenever the pairs that reach it have grown by this fraction. */
+/*
+ * A new threshold is stored whenever the pairs that reach the score have grown by 1 / STEP_GROWTH.
+ */
 #define STEP_GROWTH 32
 
 /* Rates are measured for galleries that hold one track of each person, and all tracks of each. */
@@ -97,9 +105,11 @@ fvw_calibrator_begin(const int *tracks_of_person, int people)
 }
 
 /*
- * The share of searches that 0, 1, 2… people would answer. With one track of each, a person counts
- * by the share of their tracks that reach the score. Splitting such a sum between the two nearest
- * whole numbers can only raise the chance that a gallery holds somebody who does.
+ * Sets shares[k] to the share of searches in which k people reach the current score.
+ *
+ * In a gallery with one track of each person, a person counts by the share of their tracks that
+ * reach the score, so k may be fractional. It is then split between the two nearest whole numbers,
+ * which can only raise the resulting rate.
  */
 static void
 tally_searches(const FvwCalibrator *calibrator, int kind, double *shares)
@@ -119,7 +129,10 @@ tally_searches(const FvwCalibrator *calibrator, int kind, double *shares)
 	}
 }
 
-/* The mean over all galleries of `size` of the others: the hypergeometric distribution. */
+/*
+ * The share of searches that return somebody from a gallery of `size` people, drawn at random from
+ * the others. If k of those reach the score, the chance of drawing none of them is hypergeometric.
+ */
 static double
 share_answered(const double *shares, int others, int size)
 {
@@ -134,6 +147,9 @@ share_answered(const double *shares, int others, int size)
 	return answered;
 }
 
+/*
+ * Stores a threshold, with the rates that the pairs so far give for each kind and size of gallery.
+ */
 static void
 add_step(FvwCalibrator *calibrator, double threshold)
 {
@@ -143,7 +159,9 @@ add_step(FvwCalibrator *calibrator, double threshold)
 	size_t step = result->steps++;
 	double *shares = fvw_alloc((people + 1) * sizeof(double));
 
-	/* Evidence that is lacking is made up with pairs of people taken to match in every search. */
+	/*
+	 * For each pair of people that is missing from LEAST_EVIDENCE, assume one that always matches.
+	 */
 	double lacking = (double) fvw_max(LEAST_EVIDENCE - calibrator->evidence, 0);
 	double assumed_pair_rate = 2 * lacking / people / (people - 1);
 
@@ -225,8 +243,9 @@ fvw_calibration_check(const FvwCalibration *calibration, int rates)
 }
 
 /*
- * Beyond a measured size, the gallery is taken as independent copies of that one. Probes differ in
- * how readily they match, so the true rate grows more slowly than this (Jensen's inequality).
+ * The rate for a gallery of any size. From the largest measured size that fits, the gallery is
+ * taken to be several independent galleries of that size. Some probes match strangers more readily
+ * than others, so the true rate grows more slowly than this (by Jensen's inequality).
  */
 static double
 rate_for_size(const double *rates, int people, double wanted)
@@ -253,9 +272,12 @@ mean_tracks_up_to(const FvwCalibration *calibration, double most)
 }
 
 /*
- * How many of the calibration's people are at least as likely to answer a search as the gallery's.
- * Each further track of a person adds less to their chance. So the worst gallery shares its tracks
- * evenly, and the worst case is that they count in full up to that share and not at all beyond.
+ * How many of the calibration's people, with all their tracks, are at least as likely to match a
+ * stranger as the real gallery is.
+ *
+ * Each further track of a person adds less to the chance that this person matches. So the worst
+ * case is a gallery whose tracks are shared evenly among its people, and in which tracks count in
+ * full up to that share and not at all beyond it.
  */
 static double
 equivalent_people(const FvwCalibration *calibration, FvwGallery gallery)
@@ -275,7 +297,7 @@ fvw_gallery_rates(const FvwCalibration *calibration, FvwGallery gallery, double 
 		[ONE_TRACK] = gallery.tracks, [ALL_TRACKS] = equivalent_people(calibration, gallery)};
 	double rate = 1;
 
-	/* Each kind of gallery bounds the rate, and so does any lower threshold. */
+	/* Both kinds of gallery give an upper bound, as does every lower threshold: take the least. */
 	for (int step = calibration->steps - 1; step >= 0; step--)
 	{
 		fvw_check_cancel();

@@ -1,10 +1,16 @@
 /*
- * What a score means: the false-positive identification rate (FPIR), which is the share of searches
- * for an absent person that return anyone at or above a threshold, for a gallery of any size.
+ * Calibration says what a score means. The false-positive identification rate (FPIR) of a threshold
+ * is the share of searches for an absent person that return somebody at or above it.
  *
- * People, not pairs, are the unit throughout. Each has the same weight as a probe, galleries are
- * drawn as people, and evidence is counted in pairs of people that have no member in common.
- * Wherever the data give no direct estimate, a bound from above takes its place.
+ * The calibrator reads the scores of all pairs of strangers, from the best down. For each probe it
+ * counts how many other people have reached the score so far. From those counts follows the chance
+ * that a gallery of n people, drawn at random from the others, holds one who reaches it. These
+ * chances are stored for a series of thresholds (the steps) and of gallery sizes. fvw_gallery_rates
+ * carries them over to a real gallery, which may be far larger.
+ *
+ * Many tracks of two people are only one piece of evidence, so the unit is the person throughout:
+ * each person has the same weight as a probe, and galleries are drawn as people. Where the data
+ * give no direct estimate, an upper bound is used, so that a rate errs on the high side.
  */
 #ifndef FACEVW_METRIC_CALIBRATION_H
 #define FACEVW_METRIC_CALIBRATION_H
@@ -37,6 +43,7 @@ extern void fvw_calibrator_add(FvwCalibrator *calibrator, int probe, int candida
 
 extern FvwCalibration fvw_calibrator_finish(FvwCalibrator *calibrator);
 
+/* How many rates are stored for each threshold: one for each kind and size of gallery. */
 extern int fvw_rates_a_step(int people);
 
 /* Raises an error unless a stored calibration with so many rates is one that a calibrator makes. */

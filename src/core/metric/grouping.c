@@ -1,8 +1,12 @@
 /*
- * The mean cosine between two groups is the dot product of their mean directions, so no matrix of
- * similarities is kept. Groups join in the order of a nearest-neighbour chain: follow best
- * neighbours until two are each other's. A join never makes a group more like a third than the
- * better of its parts was, so a group without a good enough neighbour is final.
+ * Average-link clustering: two groups join while the mean similarity of their tracks is high
+ * enough, the most similar first. The mean cosine between two groups is the dot product of their
+ * mean directions, so no matrix of similarities is kept.
+ *
+ * The joins are found with a nearest-neighbour chain. Start at any group, and go on to its most
+ * similar neighbour, and to that one's, until two groups are each other's best; join those. This
+ * works because a joined group is never more like a third than the better of its two parts was. For
+ * the same reason, a group without a good enough neighbour is final.
  */
 #include "metric/grouping.h"
 
@@ -15,6 +19,7 @@
 #define UNIT 32767
 #define NONE (-1)
 
+/* There is one for each track. A group is known by its first track, the leader. */
 typedef struct Group
 {
 	int size;
@@ -26,6 +31,7 @@ typedef struct Group
 	bool in_chain;
 } Group;
 
+/* An entry in the list of the tracks that one track must be kept apart from. */
 typedef struct Rival
 {
 	int track;
@@ -77,7 +83,10 @@ dot_product(const int16_t *left, const int16_t *right, int count)
 	return sum;
 }
 
-/* The previous group in the chain wins ties, or the chain might never end. */
+/*
+ * The most similar group that this one may join, or NONE. The previous group in the chain wins
+ * ties, or the chain might never end.
+ */
 static int
 best_neighbour(State *state, int group, int previous, int32_t least)
 {

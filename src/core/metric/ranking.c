@@ -34,8 +34,9 @@ run_length(FvwScores scores, int start, double score)
 }
 
 /*
- * Each place of a tie holds a mate with chance mates / size. Given that it does, each earlier place
- * of the tie holds one with chance (mates - 1) / (size - 1).
+ * The expected sum of the precisions at a tie's mates, over all orders of the tie. Each of its
+ * places holds a mate with the chance mates / size. If it does, each earlier place of the tie holds
+ * one with the chance (mates - 1) / (size - 1).
  */
 static double
 sum_of_precisions(Tie tie)
@@ -91,7 +92,10 @@ fvw_found_within(FvwFirstMate first, int places)
 	if (drawn > first.strangers_tied)
 		return 1;
 
-	/* The chance that the places drawn miss the mates is also that the mates miss those places. */
+	/*
+	 * The chance that no tied mate falls within the places that remain. The formula is symmetric in
+	 * the two counts, so the loop runs over the smaller one.
+	 */
 	double tied = (double) first.strangers_tied + first.mates_tied;
 	double others = (double) fvw_max(drawn, first.mates_tied);
 

@@ -15,7 +15,7 @@ typedef struct FvwScores
 	int count;
 } FvwScores;
 
-/* Where the best mate stands. No mate is tied if none was returned. */
+/* Where the best mate stands. mates_tied counts that mate too, and is 0 if no mate was returned. */
 typedef struct FvwFirstMate
 {
 	int strangers_ahead;
@@ -30,7 +30,10 @@ typedef struct FvwRanking
 	FvwFirstMate first;
 } FvwRanking;
 
-/* Sorts both lists. Of the gallery's enrolled_mates, at least 1, those not listed are misses. */
+/*
+ * Sorts both lists. enrolled_mates, which is at least 1, counts all mates in the gallery. Those
+ * that have no score are misses.
+ */
 extern FvwRanking fvw_measure_ranking(FvwScores mates, FvwScores strangers, int enrolled_mates);
 
 /* The chance of a mate among the first places: one probe's term of the CMC curve. */
