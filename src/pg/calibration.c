@@ -1,10 +1,8 @@
 /* Calibration: fitting a curve to scored pairs, storing it, and reading it for a gallery. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
-#include "funcapi.h"
 #include "miscadmin.h"
 #include "parser/parse_func.h"
 #include "utils/array.h"
@@ -15,6 +13,7 @@
 #include "base/host.h"
 #include "metric/calibration.h"
 #include "pg/names.h"
+#include "pg/results.h"
 
 #define PAIRS_A_FETCH 4096
 
@@ -58,17 +57,6 @@ elements_of(ArrayType *array, int *count)
 		fvw_fail(FVW_CORRUPT, "Calibrate again.", "calibration holds a NULL");
 	*count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 	return ARR_DATA_PTR(array);
-}
-
-static Datum
-array_of(const double *numbers, int count)
-{
-	Datum *elements = palloc(count * sizeof(Datum));
-
-	for (int i = 0; i < count; i++)
-		elements[i] = Float8GetDatum(numbers[i]);
-	return PointerGetDatum(construct_array(
-		elements, count, FLOAT8OID, sizeof(float8), FLOAT8PASSBYVAL, TYPALIGN_DOUBLE));
 }
 
 static Datum
@@ -120,18 +108,14 @@ facevw_fit_curve(PG_FUNCTION_ARGS)
 	int people;
 	const int *tracks_of_person = elements_of(PG_GETARG_ARRAYTYPE_P(1), &people);
 	FvwCalibrator *calibrator = fvw_calibrator_begin(tracks_of_person, people);
-	TupleDesc row_type;
 
-	if (get_call_result_type(fcinfo, NULL, &row_type) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "facevw_fit_curve must return a row");
 	read_pairs(text_to_cstring(PG_GETARG_TEXT_PP(0)), calibrator);
 
 	FvwCalibration fitted = fvw_calibrator_finish(calibrator);
-	Datum values[] = {array_of(fitted.thresholds, fitted.steps),
-		array_of(fitted.rates, fitted.steps * fvw_rates_a_step(people))};
+	Datum values[] = {fvw_array_of(FLOAT8OID, fitted.thresholds, fitted.steps),
+		fvw_array_of(FLOAT8OID, fitted.rates, fitted.steps * fvw_rates_a_step(people))};
 
-	PG_RETURN_DATUM(HeapTupleGetDatum(
-		heap_form_tuple(BlessTupleDesc(row_type), values, (bool[]){false, false})));
+	return fvw_row_of(fcinfo, values, (bool[]){false, false});
 }
 
 Datum
@@ -153,5 +137,5 @@ facevw_gallery_rates(PG_FUNCTION_ARGS)
 	double *fpir = palloc(stored.steps * sizeof(double));
 
 	fvw_gallery_rates(&stored, gallery, fpir);
-	return array_of(fpir, stored.steps);
+	return fvw_array_of(FLOAT8OID, fpir, stored.steps);
 }

@@ -4,9 +4,9 @@
 #include "pg/descriptor.h"
 
 #include "catalog/pg_type.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
 
+#include "pg/results.h"
 #include "pg/varlena.h"
 
 PG_FUNCTION_INFO_V1(facevw_descriptor_kind);
@@ -33,10 +33,9 @@ facevw_descriptor_values(PG_FUNCTION_ARGS)
 {
 	FvwDescriptor descriptor = fvw_descriptor_from_datum(PG_GETARG_DATUM(0));
 	int count = descriptor.count * descriptor.kind->length;
-	Datum *values = palloc(count * sizeof(Datum));
+	int16 *values = palloc(count * sizeof(int16));
 
 	for (int i = 0; i < count; i++)
-		values[i] = Int16GetDatum(fvw_descriptor_value(&descriptor, i));
-	PG_RETURN_ARRAYTYPE_P(
-		construct_array(values, count, INT2OID, sizeof(int16), true, TYPALIGN_SHORT));
+		values[i] = (int16) fvw_descriptor_value(&descriptor, i);
+	return fvw_array_of(INT2OID, values, count);
 }

@@ -6,6 +6,7 @@
 
 #include "base/host.h"
 #include "metric/grouping.h"
+#include "pg/results.h"
 #include "pg/signature.h"
 #include "pg/words.h"
 
@@ -76,11 +77,9 @@ facevw_group(PG_FUNCTION_ARGS)
 	read_pairs(PG_GETARG_ARRAYTYPE_P(2), &job);
 
 	int32_t *leaders = palloc(job.count * sizeof(int32_t));
-	Datum *values = palloc(job.count * sizeof(Datum));
 
 	fvw_group(&job, leaders);
 	for (int i = 0; i < job.count; i++)
-		values[i] = Int32GetDatum(leaders[i] + 1);
-	PG_RETURN_ARRAYTYPE_P(
-		construct_array(values, job.count, INT4OID, sizeof(int32), true, TYPALIGN_INT));
+		leaders[i]++; /* SQL counts from 1 */
+	return fvw_array_of(INT4OID, leaders, job.count);
 }

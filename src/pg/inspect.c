@@ -1,12 +1,11 @@
 /* facevw_inspect: says whether an image can serve as a face crop, without raising on bad bytes. */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "funcapi.h"
 #include "utils/builtins.h"
 
 #include "image/quality.h"
 #include "pg/frame.h"
+#include "pg/results.h"
 
 enum
 {
@@ -46,14 +45,9 @@ facevw_inspect(PG_FUNCTION_ARGS)
 {
 	Datum values[COLUMN_COUNT] = {0};
 	bool nulls[COLUMN_COUNT] = {0};
-	TupleDesc row_type;
 	FvwProblem problem;
 	FvwImage crop;
 	FvwQuality quality = {.sharpness = -1};
-
-	if (get_call_result_type(fcinfo, NULL, &row_type) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "facevw_inspect must return a row");
-
 	bool usable = is_usable(PG_GETARG_DATUM(0), &crop, &quality, &problem);
 
 	nulls[COLUMN_FORMAT] = crop.format == NULL;
@@ -70,5 +64,5 @@ facevw_inspect(PG_FUNCTION_ARGS)
 	values[COLUMN_SHARPNESS] = Int32GetDatum(quality.sharpness);
 	values[COLUMN_CONTRAST] = Int32GetDatum(quality.contrast);
 
-	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(row_type), values, nulls)));
+	return fvw_row_of(fcinfo, values, nulls);
 }

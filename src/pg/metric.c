@@ -3,14 +3,13 @@
 
 #include <math.h>
 
-#include "access/htup_details.h"
-#include "funcapi.h"
 #include "utils/array.h"
 
 #include "base/arithmetic.h"
 #include "base/host.h"
 #include "metric/randomization.h"
 #include "metric/ranking.h"
+#include "pg/results.h"
 
 PG_FUNCTION_INFO_V1(facevw_measure_ranking);
 PG_FUNCTION_INFO_V1(facevw_found_within);
@@ -41,10 +40,7 @@ facevw_measure_ranking(PG_FUNCTION_ARGS)
 	FvwScores mates = numbers_of(PG_GETARG_ARRAYTYPE_P(0));
 	FvwScores strangers = numbers_of(PG_GETARG_ARRAYTYPE_P(1));
 	int32 enrolled = PG_GETARG_INT32(2);
-	TupleDesc row_type;
 
-	if (get_call_result_type(fcinfo, NULL, &row_type) != TYPEFUNC_COMPOSITE)
-		elog(ERROR, "facevw_measure_ranking must return a row");
 	if (enrolled < mates.count)
 		fvw_fail(FVW_BAD_ARGUMENT, "Count every mate in the gallery, scored or not.",
 			"%d mates have a score, but only %d are enrolled", mates.count, enrolled);
@@ -60,7 +56,7 @@ facevw_measure_ranking(PG_FUNCTION_ARGS)
 	/* With no mate to find, only the number of candidates means anything. */
 	for (int column = 0; column < FVW_LENGTH(values); column++)
 		nulls[column] = column > 0 && enrolled == 0;
-	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(row_type), values, nulls)));
+	return fvw_row_of(fcinfo, values, nulls);
 }
 
 Datum

@@ -3,78 +3,78 @@
 
 #include "catalog/pg_type.h"
 
-#include "base/word.h"
+#include "base/host.h"
+#include "pg/compat.h"
 #include "pg/query.h"
+#include "pg/results.h"
 #include "pg/words.h"
+
+/* The rules that a query's parts must keep. It also adds their weights to the total. */
+static bool
+check_parts(const FvwQuery *query, int64 *total_weight, FvwProblem *problem)
+{
+	const int32 *weights = fvw_query_weights(query);
+
+	if (!fvw_words_check((FvwWords){query->tag, query->count, query->words}, problem))
+		return false;
+	if (query->min_rank < 1)
+		return fvw_problem(problem, FVW_BAD_ARGUMENT,
+			"Leave out the @@ condition to get rows that share no word as well.",
+			"min_rank must be at least 1, not %d", query->min_rank);
+	for (int i = 0; i < query->count; i++)
+	{
+		if (weights[i] < 1)
+			return fvw_problem(problem, FVW_BAD_ARGUMENT, NULL,
+				"weights must be positive, but word %d has weight %d", query->words[i], weights[i]);
+		*total_weight += weights[i];
+	}
+	return true;
+}
+
+static Size
+query_size(int count)
+{
+	return offsetof(FvwQuery, words) + 2 * sizeof(int32) * count;
+}
 
 FvwQuery *
 fvw_query_make(int32 tag, const int32 *words, const int32 *weights, int count, int32 min_rank)
 {
-	Size size = offsetof(FvwQuery, words) + 2 * sizeof(int32) * count;
-	FvwQuery *query;
+	FvwQuery *query = palloc(query_size(count));
 	int64 total_weight = 0;
+	FvwProblem problem;
 
-	fvw_words_validate((FvwWords){tag, count, words});
-	if (min_rank < 1)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("min_rank must be at least 1, not %d", min_rank),
-			errhint("Leave out the @@ condition to get rows that share no word as well."));
-
-	query = palloc(size);
+	*query = (FvwQuery){.tag = tag, .min_rank = min_rank, .count = count};
+	SET_VARSIZE(query, query_size(count));
 	for (int i = 0; i < count; i++)
 	{
-		int32 weight = weights != NULL ? weights[i] : 1;
-
-		if (weight < 1)
-			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("weights must be positive, but word %d has weight %d", words[i], weight));
 		query->words[i] = words[i];
-		query->words[count + i] = weight;
-		total_weight += weight;
+		query->words[count + i] = weights != NULL ? weights[i] : 1;
 	}
+	if (!check_parts(query, &total_weight, &problem))
+		fvw_raise(&problem);
 	if (total_weight > PG_INT32_MAX)
 		ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 			errmsg("weights must add up to at most %d, not %lld", PG_INT32_MAX,
 				(long long) total_weight),
 			errhint("Scale the weights down."));
-
-	SET_VARSIZE(query, size);
-	query->tag = tag;
-	query->min_rank = min_rank;
-	query->count = count;
 	query->total_weight = (int32) total_weight;
 	return query;
-}
-
-static bool
-is_sound(const FvwQuery *query)
-{
-	Size header = offsetof(FvwQuery, words);
-	int64 total_weight = 0;
-	int32 last_word = -1;
-
-	if (VARSIZE(query) < header || query->count < 0 || query->count > FVW_MAX_WORDS ||
-		VARSIZE(query) != header + 2 * sizeof(int32) * query->count)
-		return false;
-	for (int i = 0; i < query->count; i++)
-	{
-		int32 weight = fvw_query_weights(query)[i];
-
-		if (query->words[i] <= last_word || weight < 1)
-			return false;
-		last_word = query->words[i];
-		total_weight += weight;
-	}
-	return query->tag < 0 && query->min_rank >= 1 && total_weight == query->total_weight;
 }
 
 FvwQuery *
 fvw_query_checked(struct varlena *value)
 {
-	if (!is_sound((FvwQuery *) value))
+	FvwQuery *query = (FvwQuery *) value;
+	int64 total_weight = 0;
+	FvwProblem problem;
+
+	if (VARSIZE(query) < query_size(0) || query->count < 0 ||
+		VARSIZE(query) != query_size(query->count) ||
+		!check_parts(query, &total_weight, &problem) || total_weight != query->total_weight)
 		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("facequery is damaged"),
 			errhint("Make it again with facevw_query."));
-	return (FvwQuery *) value;
+	return query;
 }
 
 bool
@@ -143,10 +143,6 @@ Datum
 facevw_query_weights(PG_FUNCTION_ARGS)
 {
 	const FvwQuery *query = PG_GETARG_FVW_QUERY(0);
-	Datum *weights = palloc(sizeof(Datum) * query->count);
 
-	for (int i = 0; i < query->count; i++)
-		weights[i] = Int32GetDatum(fvw_query_weights(query)[i]);
-	PG_RETURN_ARRAYTYPE_P(
-		construct_array(weights, query->count, INT4OID, sizeof(int32), true, TYPALIGN_INT));
+	return fvw_array_of(INT4OID, fvw_query_weights(query), query->count);
 }

@@ -7,14 +7,14 @@
  */
 #include "postgres.h"
 
-#include "access/htup_details.h"
-#include "funcapi.h"
 #include "port/pg_bitutils.h"
 #include "utils/datum.h"
+#include "utils/memutils.h"
 
 #include "base/word.h"
 #include "pg/query.h"
 #include "pg/rank.h"
+#include "pg/results.h"
 #include "pg/words.h"
 
 /*
@@ -223,63 +223,28 @@ facevw_matches(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(rank_argument(fcinfo, probe) >= probe->ranker.query->min_rank);
 }
 
-typedef struct RegionHits
-{
-	int32 region;
-	int32 hits;
-} RegionHits;
-
-/* One entry for each region in which the query has a word. Returns their number. */
-static int
-count_by_region(const FvwQuery *query, FvwWords row, RegionHits *regions)
-{
-	int count = 0;
-	int in_row = 0;
-
-	for (int i = 0; i < query->count; i++)
-	{
-		int region = fvw_word_region(query->words[i]);
-
-		if (count == 0 || regions[count - 1].region != region)
-			regions[count++] = (RegionHits){region, 0};
-		while (in_row < row.count && row.words[in_row] < query->words[i])
-			in_row++;
-		if (in_row < row.count && row.words[in_row] == query->words[i])
-			regions[count - 1].hits += fvw_query_weights(query)[i];
-	}
-	return count;
-}
-
+/* One row for each region in which the probe has a word. Words ascend, and so do their regions. */
 PG_FUNCTION_INFO_V1(facevw_explain);
 Datum
 facevw_explain(PG_FUNCTION_ARGS)
 {
-	FuncCallContext *call;
-	const RegionHits *entry;
-	HeapTuple tuple;
+	FvwWords row = fvw_words_read(PG_GETARG_ARRAYTYPE_P(0));
+	const FvwQuery *query = PG_GETARG_FVW_QUERY(1);
 
-	if (SRF_IS_FIRSTCALL())
+	fvw_require_same_codebook(row.tag, query->tag);
+
+	ReturnSetInfo *rows = fvw_begin_rows(fcinfo);
+
+	for (int in_query = 0, in_row = 0; in_query < query->count;)
 	{
-		FvwWords row = fvw_words_read(PG_GETARG_ARRAYTYPE_P(0));
-		const FvwQuery *query = PG_GETARG_FVW_QUERY(1);
-		MemoryContext caller_memory;
+		int region = fvw_word_region(query->words[in_query]);
+		int32 hits = 0;
 
-		fvw_require_same_codebook(row.tag, query->tag);
-		call = SRF_FIRSTCALL_INIT();
-		caller_memory = MemoryContextSwitchTo(call->multi_call_memory_ctx);
-		get_call_result_type(fcinfo, NULL, &call->tuple_desc);
-		BlessTupleDesc(call->tuple_desc);
-		call->user_fctx = palloc(sizeof(RegionHits) * (fvw_word_region(PG_INT32_MAX) + 1));
-		call->max_calls = count_by_region(query, row, call->user_fctx);
-		MemoryContextSwitchTo(caller_memory);
+		while (in_query < query->count && fvw_word_region(query->words[in_query]) == region)
+			in_query++;
+		for (; in_row < row.count && fvw_word_region(row.words[in_row]) <= region; in_row++)
+			hits += weight_of(query, row.words[in_row]);
+		fvw_add_row(rows, (Datum[]){Int32GetDatum(region), Int32GetDatum(hits)});
 	}
-
-	call = SRF_PERCALL_SETUP();
-	if (call->call_cntr == call->max_calls)
-		SRF_RETURN_DONE(call);
-	entry = (const RegionHits *) call->user_fctx + call->call_cntr;
-	tuple = heap_form_tuple(call->tuple_desc,
-		(Datum[]){Int32GetDatum(entry->region), Int32GetDatum(entry->hits)},
-		(bool[]){false, false});
-	SRF_RETURN_NEXT(call, HeapTupleGetDatum(tuple));
+	return 0;
 }

@@ -3,22 +3,11 @@
 
 #include <math.h>
 
-#include "access/htup_details.h"
 #include "catalog/pg_type.h"
-#include "funcapi.h"
-#include "utils/array.h"
 
 #include "feature/sift_match.h"
+#include "pg/results.h"
 #include "pg/sift_type.h"
-
-#define MOST_COLUMNS 8
-
-typedef struct Rows
-{
-	FvwSift probe;
-	FvwSift target;
-	FvwMatch matches[FVW_SIFT_MAX_KEYPOINTS];
-} Rows;
 
 static double
 checked_max_shift(double max_shift)
@@ -56,103 +45,57 @@ facevw_sift_similarity(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT4(fvw_sift_similarity(&probe, &target, checked_max_shift(PG_GETARG_FLOAT8(2))));
 }
 
-/* On a set-returning function's first call, fill prepares the rows and gives their number. */
-static FuncCallContext *
-begin_row(FunctionCallInfo fcinfo, int (*fill)(FunctionCallInfo, Rows *))
-{
-	if (SRF_IS_FIRSTCALL())
-	{
-		FuncCallContext *calls = SRF_FIRSTCALL_INIT();
-		MemoryContext outer = MemoryContextSwitchTo(calls->multi_call_memory_ctx);
-		TupleDesc row_type;
-
-		if (get_call_result_type(fcinfo, NULL, &row_type) != TYPEFUNC_COMPOSITE)
-			elog(ERROR, "function must return rows");
-		calls->tuple_desc = BlessTupleDesc(row_type);
-		calls->user_fctx = palloc(sizeof(Rows));
-		calls->max_calls = fill(fcinfo, calls->user_fctx);
-		MemoryContextSwitchTo(outer);
-	}
-	return SRF_PERCALL_SETUP();
-}
-
-static Datum
-end_row(FunctionCallInfo fcinfo, FuncCallContext *calls, Datum *values)
-{
-	bool nulls[MOST_COLUMNS] = {0};
-
-	SRF_RETURN_NEXT(calls, HeapTupleGetDatum(heap_form_tuple(calls->tuple_desc, values, nulls)));
-}
-
 static Datum
 real_datum(double value)
 {
 	return Float4GetDatum((float4) value);
 }
 
-static int
-fill_keypoints(FunctionCallInfo fcinfo, Rows *rows)
-{
-	rows->probe = fvw_sift_from_datum(PG_GETARG_DATUM(0));
-	return rows->probe.count;
-}
-
-static Datum
-descriptor_array(const uint8 *descriptor)
-{
-	Datum elements[FVW_SIFT_DIMENSIONS];
-
-	for (int i = 0; i < FVW_SIFT_DIMENSIONS; i++)
-		elements[i] = Int16GetDatum(descriptor[i]);
-	return PointerGetDatum(construct_array(
-		elements, FVW_SIFT_DIMENSIONS, INT2OID, sizeof(int16), true, TYPALIGN_SHORT));
-}
-
 PG_FUNCTION_INFO_V1(facevw_sift_keypoints);
 Datum
 facevw_sift_keypoints(PG_FUNCTION_ARGS)
 {
-	FuncCallContext *calls = begin_row(fcinfo, fill_keypoints);
+	FvwSift sift = fvw_sift_from_datum(PG_GETARG_DATUM(0));
+	ReturnSetInfo *rows = fvw_begin_rows(fcinfo);
 
-	if (calls->call_cntr == calls->max_calls)
-		SRF_RETURN_DONE(calls);
+	for (int keypoint = 0; keypoint < sift.count; keypoint++)
+	{
+		FvwPose pose = fvw_sift_pose(&sift, keypoint);
+		int16 descriptor[FVW_SIFT_DIMENSIONS];
 
-	const FvwSift *sift = &((const Rows *) calls->user_fctx)->probe;
-	int keypoint = (int) calls->call_cntr;
-	FvwPose pose = fvw_sift_pose(sift, keypoint);
-	Datum values[] = {Int32GetDatum(keypoint + 1), real_datum(pose.x * sift->width),
-		real_datum(pose.y * sift->height),
-		real_datum(pose.scale * sqrt((double) sift->width * sift->height)),
-		real_datum(pose.angle * 360), descriptor_array(fvw_sift_descriptor(sift, keypoint))};
+		for (int i = 0; i < FVW_SIFT_DIMENSIONS; i++)
+			descriptor[i] = fvw_sift_descriptor(&sift, keypoint)[i];
 
-	return end_row(fcinfo, calls, values);
-}
+		Datum values[] = {Int32GetDatum(keypoint + 1), real_datum(pose.x * sift.width),
+			real_datum(pose.y * sift.height),
+			real_datum(pose.scale * sqrt((double) sift.width * sift.height)),
+			real_datum(pose.angle * 360), fvw_array_of(INT2OID, descriptor, FVW_SIFT_DIMENSIONS)};
 
-static int
-fill_matches(FunctionCallInfo fcinfo, Rows *rows)
-{
-	rows->probe = fvw_sift_from_datum(PG_GETARG_DATUM(0));
-	rows->target = fvw_sift_from_datum(PG_GETARG_DATUM(1));
-	return fvw_sift_match(&rows->probe, &rows->target, rule_argument(fcinfo), rows->matches);
+		fvw_add_row(rows, values);
+	}
+	return 0;
 }
 
 PG_FUNCTION_INFO_V1(facevw_sift_matches);
 Datum
 facevw_sift_matches(PG_FUNCTION_ARGS)
 {
-	FuncCallContext *calls = begin_row(fcinfo, fill_matches);
+	FvwSift probe = fvw_sift_from_datum(PG_GETARG_DATUM(0));
+	FvwSift target = fvw_sift_from_datum(PG_GETARG_DATUM(1));
+	FvwMatch *matches = palloc(FVW_SIFT_MAX_KEYPOINTS * sizeof(FvwMatch));
+	int count = fvw_sift_match(&probe, &target, rule_argument(fcinfo), matches);
+	ReturnSetInfo *rows = fvw_begin_rows(fcinfo);
 
-	if (calls->call_cntr == calls->max_calls)
-		SRF_RETURN_DONE(calls);
+	for (const FvwMatch *match = matches; match < matches + count; match++)
+	{
+		FvwPose from = fvw_sift_pose(&probe, match->probe);
+		FvwPose to = fvw_sift_pose(&target, match->target);
+		Datum values[] = {Int32GetDatum(match->probe + 1), Int32GetDatum(match->target + 1),
+			real_datum(from.x * probe.width), real_datum(from.y * probe.height),
+			real_datum(to.x * target.width), real_datum(to.y * target.height),
+			Float8GetDatum(match->distance), Float8GetDatum(match->shift)};
 
-	const Rows *rows = calls->user_fctx;
-	const FvwMatch *match = &rows->matches[calls->call_cntr];
-	FvwPose from = fvw_sift_pose(&rows->probe, match->probe);
-	FvwPose to = fvw_sift_pose(&rows->target, match->target);
-	Datum values[] = {Int32GetDatum(match->probe + 1), Int32GetDatum(match->target + 1),
-		real_datum(from.x * rows->probe.width), real_datum(from.y * rows->probe.height),
-		real_datum(to.x * rows->target.width), real_datum(to.y * rows->target.height),
-		Float8GetDatum(match->distance), Float8GetDatum(match->shift)};
-
-	return end_row(fcinfo, calls, values);
+		fvw_add_row(rows, values);
+	}
+	return 0;
 }

@@ -4,16 +4,26 @@
 #include "catalog/pg_type.h"
 #include "fmgr.h"
 
+#include "base/host.h"
 #include "base/word.h"
 #include "pg/words.h"
 
 /* A fixed length, so that the compiler turns the loop over it into vector instructions. */
 #define ORDER_CHECK_RUN 16
 
-#define REJECT_WORDS(...)                                                                          \
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg(__VA_ARGS__),                  \
-		errhint("Face words are a codebook's negative tag, then words in ascending order, "        \
-				"as facevw_track returns them."))
+#define FORM_HINT                                                                                  \
+	"Face words are a codebook's negative tag, then words in ascending order, as facevw_track "    \
+	"returns them."
+
+static FvwWords
+valid_words(FvwWords words)
+{
+	FvwProblem problem;
+
+	if (!fvw_words_check(words, &problem))
+		fvw_raise(&problem);
+	return words;
+}
 
 ArrayType *
 fvw_words_make(int32 tag, const int32 *words, int count)
@@ -22,7 +32,7 @@ fvw_words_make(int32 tag, const int32 *words, int count)
 	ArrayType *array;
 	int32 *elements;
 
-	fvw_words_validate((FvwWords){tag, count, words});
+	valid_words((FvwWords){tag, count, words});
 	array = palloc0(size);
 	SET_VARSIZE(array, size);
 	ARR_NDIM(array) = 1;
@@ -41,18 +51,15 @@ FvwWords
 fvw_words_read(ArrayType *array)
 {
 	const int32 *elements = (const int32 *) ARR_DATA_PTR(array);
-	FvwWords words;
 
 	if (ARR_NDIM(array) > 1)
-		REJECT_WORDS("face words must have one dimension, not %d", ARR_NDIM(array));
+		fvw_fail(FVW_BAD_ARGUMENT, FORM_HINT, "face words must have one dimension, not %d",
+			ARR_NDIM(array));
 	if (ARR_NDIM(array) == 0 || ARR_DIMS(array)[0] == 0)
-		REJECT_WORDS("face words must not be an empty array");
+		fvw_fail(FVW_BAD_ARGUMENT, FORM_HINT, "face words must not be an empty array");
 	if (ARR_HASNULL(array) && array_contains_nulls(array))
-		REJECT_WORDS("face words must not contain nulls");
-
-	words = (FvwWords){elements[0], ARR_DIMS(array)[0] - 1, elements + 1};
-	fvw_words_validate(words);
-	return words;
+		fvw_fail(FVW_BAD_ARGUMENT, FORM_HINT, "face words must not contain nulls");
+	return valid_words((FvwWords){elements[0], ARR_DIMS(array)[0] - 1, elements + 1});
 }
 
 /* The first place whose word is no greater than the one before it, or count. */
@@ -76,26 +83,24 @@ first_out_of_order(const int32 *words, int count)
 	return place;
 }
 
-void
-fvw_words_validate(FvwWords words)
+bool
+fvw_words_check(FvwWords words, FvwProblem *problem)
 {
-	int place;
-
 	if (words.tag >= 0)
-		REJECT_WORDS("face words must start with a negative tag, not %d", words.tag);
+		return fvw_problem(problem, FVW_BAD_ARGUMENT, FORM_HINT,
+			"face words must start with a negative tag, not %d", words.tag);
 	if (words.count > FVW_MAX_WORDS)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("face words cannot hold more than %d words", FVW_MAX_WORDS));
-	if (words.count == 0)
-		return;
-	if (words.words[0] < 0)
-		REJECT_WORDS(
+		return fvw_problem(problem, FVW_OVER_LIMIT, NULL,
+			"face words cannot hold more than %d words", FVW_MAX_WORDS);
+	if (words.count > 0 && words.words[0] < 0)
+		return fvw_problem(problem, FVW_BAD_ARGUMENT, FORM_HINT,
 			"face words must not be negative after the tag, but one is %d", words.words[0]);
 
-	place = first_out_of_order(words.words, words.count);
-	if (place < words.count)
-		REJECT_WORDS("face words must be strictly ascending, but %d follows %d", words.words[place],
-			words.words[place - 1]);
+	int place = first_out_of_order(words.words, words.count);
+
+	return place >= words.count || fvw_problem(problem, FVW_BAD_ARGUMENT, FORM_HINT,
+									   "face words must be strictly ascending, but %d follows %d",
+									   words.words[place], words.words[place - 1]);
 }
 
 void

@@ -4,6 +4,8 @@
 
 #include "utils/array.h"
 
+#include "base/problem.h"
+
 /* A view into an array. */
 typedef struct FvwWords
 {
@@ -15,9 +17,11 @@ typedef struct FvwWords
 /* The words must be ascending and unique. */
 extern ArrayType *fvw_words_make(int32 tag, const int32 *words, int count);
 
-/* These two raise an error if the value is malformed. */
+/* Raises an error if the array is malformed. */
 extern FvwWords fvw_words_read(ArrayType *array);
-extern void fvw_words_validate(FvwWords words);
+
+/* Whether the tag is negative, and the words are ascending, not negative and not too many. */
+extern bool fvw_words_check(FvwWords words, FvwProblem *problem);
 
 extern void fvw_require_same_codebook(int32 left_tag, int32 right_tag);
 
