@@ -94,6 +94,33 @@ for my $version (map { basename($_) } glob "$releases/*")
 	collection_works("updated from $version");
 }
 
+# What a user built on 0.1.0's routines, where new functions are closed to PUBLIC.
+$node->safe_psql('postgres', 'CREATE DATABASE old; CREATE DATABASE copy; CREATE ROLE measurer');
+$node->safe_psql('old', <<'SQL');
+CREATE EXTENSION facevw VERSION '0.1.0';
+ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION facevw_train, facevw_calibrate TO measurer;
+CREATE VIEW shots AS SELECT n AS track, n / 2 AS person, ARRAY[n, 9]::real[] AS embedding FROM generate_series(0, 39) n;
+CREATE VIEW untyped AS SELECT (facevw_inspect('\x00')).usable, facevw_nn(NULL) IS NOT NULL AS described;
+GRANT SELECT ON shots, untyped TO measurer;
+SQL
+my $usual_work = <<'SQL';
+BEGIN;
+SET ROLE measurer;
+SELECT method FROM facevw_train('model', 'TABLE shots');
+SELECT people FROM facevw_calibrate('model', 'TABLE shots');
+SELECT probes FROM facevw_evaluate('TABLE shots', codebook => 'model');
+TABLE untyped;
+ROLLBACK;
+SQL
+my $usual_result = "embedding\n20\n40\nf|t";
+is($node->safe_psql('old', $usual_work), $usual_result, 'this library serves the catalog of 0.1.0');
+$node->safe_psql('old', 'ALTER EXTENSION facevw UPDATE');
+is($node->safe_psql('old', $usual_work), $usual_result, 'grants and a view on a removed overload survive the update');
+$node->safe_psql('copy', (run_command([ 'pg_dump', $node->connstr('old') ]))[0]);
+is($node->safe_psql('copy', $usual_work), $usual_result, 'and a dump after it');
+$node->safe_psql('postgres', 'DROP DATABASE old; DROP DATABASE copy');
+
 # The checks can fail. Version "mock" is this one with changes, and its update script may undo them.
 my %changes = (
 	facevw => [
