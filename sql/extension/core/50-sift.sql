@@ -31,7 +31,8 @@ RETURNS TABLE (keypoint integer, x real, y real, scale real, angle real, descrip
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE ROWS 100;
 COMMENT ON FUNCTION facevw_sift_keypoints IS 'keypoints in pixels and degrees, highest contrast first';
 
--- 0.1824536 is where the paper's classifier turns from "correct" to "wrong".
+-- A match's shift is how far apart its two keypoints lie, as a share of the image's side. The default
+-- limit is the shift at which the paper's classifier turns from "correct" to "wrong".
 CREATE FUNCTION facevw_sift_distance(
     probe facesift, target facesift,
     mutual boolean DEFAULT false, max_shift double precision DEFAULT 0.1824536)
@@ -56,7 +57,7 @@ RETURNS TABLE (
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 1000 ROWS 50;
 COMMENT ON FUNCTION facevw_sift_matches IS 'the matches kept, with their ends in pixels';
 
--- Finding keypoints costs far more than all else, so words can be made from known ones.
+-- Finding keypoints is the slow step, so these two make words from keypoints that are already known.
 
 CREATE FUNCTION facevw_words(codebook text, sift facesift) RETURNS facewords
 AS 'MODULE_PATHNAME', 'facevw_sift_words' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 5000;

@@ -1,4 +1,6 @@
--- Refitting the filter that SIFT's matches pass.
+-- Refitting the filter that SIFT's matches pass. It is a naive Bayes classifier with one feature, the
+-- match's shift, which is taken to be normally distributed among correct matches and among wrong
+-- ones. The fitted limit is the shift at which both classes are equally likely.
 
 CREATE TYPE facesift_filter AS (
     max_shift double precision,
@@ -43,13 +45,14 @@ BEGIN
             HINT = 'Label at least two matches of each kind, with different shifts.';
     END IF;
 
-    -- Twice the log odds of "correct" are a shift^2 + b shift + c. The limit is their falling root.
+    -- Twice the log odds of "correct" are a * shift^2 + b * shift + c. The limit is the root at which
+    -- they turn negative.
     a := 1 / fit.wrong_variance - 1 / fit.correct_variance;
     b := 2 * (fit.correct_mean / fit.correct_variance - fit.wrong_mean / fit.wrong_variance);
     c := fit.wrong_mean ^ 2 / fit.wrong_variance - fit.correct_mean ^ 2 / fit.correct_variance
         + ln(fit.wrong_variance / fit.correct_variance) + 2 * ln(state[1] / state[4]);
     IF fit.correct_mean < fit.wrong_mean AND b * b > 4 * a * c THEN
-        -- Each form avoids the cancellation from which the other suffers.
+        -- The two forms are equal. Each is used where the other would lose digits to cancellation.
         fit.max_shift := CASE WHEN b < 0 THEN 2 * c / (sqrt(b * b - 4 * a * c) - b)
                               ELSE (sqrt(b * b - 4 * a * c) + b) / (-2 * a) END;
     END IF;

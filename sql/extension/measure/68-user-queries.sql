@@ -1,8 +1,9 @@
 -- Reading the queries that users give to evaluation and calibration. They run with the caller's
 -- rights and search_path, so no function that runs one may set either.
 --
--- Another role's overload, on that path or in our schema, would win any call whose argument types
--- are not exact. So these functions cast such arguments, or qualify the name with pg_catalog.
+-- Another role may have put an overload on that path or in our schema. It would win any call whose
+-- argument types do not match ours exactly, and run with the caller's rights. So the functions in
+-- this folder cast such arguments, or qualify the name with pg_catalog.
 
 CREATE FUNCTION facevw_internal.subquery(query text) RETURNS text
 AS 'MODULE_PATHNAME', 'facevw_subquery' LANGUAGE C STABLE STRICT PARALLEL SAFE;

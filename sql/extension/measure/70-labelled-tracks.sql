@@ -21,8 +21,9 @@ BEGIN
             HINT = 'The protocols are ''leave-one-out'' and ''ten-fold''.';
     END IF;
 
-    -- Tracks are numbered in their own type's order, by which a search breaks ties. Folds are dealt
-    -- in the order of a hash, so that they depend on the names and the seed alone.
+    -- Tracks are numbered in the order of their own type, since a search breaks ties by that order.
+    -- They are dealt into folds in the order of a hash, so the folds depend on the names and the seed
+    -- alone. With leave-one-out, each track is a fold of its own.
     FOR label IN EXECUTE pg_catalog.format($query$
         SELECT id, track, person, subgroup, person_id, fold,
                count(*) OVER (PARTITION BY person_id) - count(*) OVER (PARTITION BY person_id, fold)
@@ -83,8 +84,8 @@ BEGIN
     END IF;
     PERFORM facevw_internal.columns_of(frames, 'frames', ARRAY['track', 'person', frame]);
 
-    -- An image that is flagged as blurred goes to the encoder, as in a search.
-    -- A wrong length is left to raise its error: it means a wrong model, not a failed frame.
+    -- A blurred image is kept, as it is in a search. So is an embedding of the wrong length: it comes
+    -- from the wrong model, and the encoder's error should say so.
     RETURN pg_catalog.format(CASE frame
         WHEN 'image' THEN $query$
             SELECT track, (SELECT q.image FROM %s.facevw_inspect(q.image)

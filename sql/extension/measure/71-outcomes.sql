@@ -39,8 +39,9 @@ BEGIN
     INTO tracks, ids, people, folds
     FROM facevw_internal.labels(labels, protocol, seed) l;
 
-    -- The size of a user's query is often misjudged, and a nested loop would then take quadratic
-    -- time. So labels are looked up, and the one join is FULL, which no nested loop can do.
+    -- The planner often misjudges the size of a user's query, and would then choose a nested loop that
+    -- takes quadratic time. So labels are looked up in a jsonb object instead of being joined, and the
+    -- one join that remains is FULL, for which PostgreSQL has no nested loop.
     RETURN QUERY EXECUTE pg_catalog.format($query$
         SELECT l.track, l.person, l.subgroup, l.mates, m.*, p.mate_score, p.stranger_score,
                1000::float8 * max(facevw_internal.seconds_since($5)) OVER () / pg_catalog.cardinality($1)::float8,

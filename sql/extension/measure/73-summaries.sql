@@ -131,7 +131,8 @@ BEGIN
             HINT = pg_catalog.format('That takes %s people.', ceil(least_false_people / fpir::numeric));
     END IF;
 
-    -- Scores that tie with the first false positive too many are rejected with it.
+    -- The rate allows floor(fpir * probes) false positives. The next best stranger's score must be
+    -- rejected, and so must every score that ties with it. The threshold is the lowest score above it.
     SELECT o.stranger_score INTO best_rejected FROM pg_catalog.unnest(grouped) o WHERE o.subgroup IS NULL
     ORDER BY 1 DESC NULLS LAST OFFSET floor(fpir::numeric * probes) LIMIT 1;
     SELECT min(score) INTO threshold

@@ -7,6 +7,8 @@ AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100000;
 COMMENT ON FUNCTION facevw_randomization_test IS
     'the two-sided p-value of the paired randomization test';
 
+-- One person's probes succeed or fail together, so they are not independent. p_value therefore tests
+-- the sum of each person's differences. p_value_by_probe tests each probe's, as the papers do.
 CREATE FUNCTION facevw_significance(
     first text, second text, rounds integer DEFAULT 100000, seed integer DEFAULT 0)
 RETURNS TABLE (

@@ -45,7 +45,7 @@ AS 'MODULE_PATHNAME', 'facevw_fit_curve' LANGUAGE C VOLATILE STRICT;
 COMMENT ON FUNCTION facevw_internal.fit_curve IS
     'internal: false-positive rates, from all pairs of strangers in descending order of score';
 
--- A custom plan would hold a copy of the tracks for each mention of them.
+-- The plan is generic, since a custom one would hold a copy of all tracks for each mention of them.
 CREATE FUNCTION facevw_internal.measure_calibration(codebook text, frames text)
 RETURNS facevw_calibration_store[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
@@ -62,9 +62,9 @@ BEGIN
     measured.digest := decode(book.digest, 'hex');
     measured.calibrated_at := now();
 
-    -- A track without words matches nobody, and would only dilute the rates. People are put in
-    -- order of their number of tracks, so that the stored numbers do not follow their names.
-    -- They are added one by one, since array_agg's result would be copied without a pause for cancel.
+    -- A track without words is left out: it matches nobody, and would only lower the rates. People
+    -- are sorted by their number of tracks, so that the stored counts say nothing about their names.
+    -- The array grows one track at a time, since copying array_agg's result cannot be cancelled.
     measured.tracks_of_person := '{}';
     FOR usable IN
         SELECT t AS encoded, count(*) OVER person AS own, row_number() OVER person AS nth
@@ -80,8 +80,8 @@ BEGIN
         END IF;
     END LOOP;
 
-    -- Every pair has a similarity here, as if the shortlist held the whole gallery. A shorter list
-    -- can only drop false positives, so the rates hold for any.
+    -- Every pair gets a similarity here, as if the short list held the whole gallery. A shorter list
+    -- can only drop false positives, so the rates are an upper bound for any length.
     FOREACH measured.score IN ARRAY '{hits, similarity}'::text[] LOOP
         EXIT WHEN measured.score = 'similarity' AND (tracks[1]).signature IS NULL;
         OPEN pairs NO SCROLL FOR
