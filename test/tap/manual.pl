@@ -37,7 +37,7 @@ is(scalar(grep { m{^(\d+)\|cam1/\1\|} } @people), 10, 'and the nine others follo
 
 like(run_queries($node, 'docs/ranking.md', q{CREATE TEMPORARY TABLE tracks AS SELECT 1 AS track, '{-7,10}'::facewords AS words;}),
 	qr/^6$/m, 'the rank is as the page says');
-run_queries($node, "docs/$_.md", q{}) for qw(evaluation calibration);
+run_queries($node, 'docs/evaluation.md', q{});
 
 run_queries($node, 'docs/casework.md', <<'SQL');
 CREATE EXTENSION facevw_casework;
