@@ -29,7 +29,10 @@ shift_between(FvwPose a, FvwPose b)
 	return sqrt((a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y));
 }
 
-/* Comes after the filter, so that only the few matches left are looked up the other way. */
+/*
+ * Keeps the matches that also hold from the target to the probe. It runs after the filter, so that
+ * only the few remaining matches are looked up that way.
+ */
 static int
 keep_mutual(const FvwSift *probe, const FvwSift *target, FvwMatch *matches, int count)
 {

@@ -31,8 +31,11 @@ extern int fvw_sift_match(
 /* The mean distance of the matches kept; with none, the largest that two descriptors can have. */
 extern double fvw_sift_distance(const FvwSift *probe, const FvwSift *target, FvwMatchRule rule);
 
-/* The soft count of the mutual matches kept, over the mean number of distinct descriptors: from 0
- * to 1, which a value has with itself. */
+/*
+ * From 0 to 1, and 1 for an image with itself. Each mutual match that is kept counts the more, the
+ * nearer its descriptors are. The sum is divided by the geometric mean of the two images' numbers
+ * of distinct descriptors.
+ */
 extern double fvw_sift_similarity(const FvwSift *probe, const FvwSift *target, double max_shift);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/host.h"
 #include "image/resample.h"
 
-/* Larger crops are shrunk to this: no feature looks closer. */
+/* Larger crops are shrunk to this, since no feature uses finer detail. */
 #define LARGEST_SIDE 512
 
 /* Detectors' boxes often overhang the picture; a box may do so by this part of its size. */
@@ -128,7 +128,7 @@ check_eyes(const FvwImage *photo, FvwPoint left, FvwPoint right)
 		fvw_fail(FVW_BAD_DATA, PLACE_HINT,
 			"eyes %.1f pixels apart are too close: the minimum is %d", distance, least);
 
-	/* More often a mix-up of left and right than a face upside down. */
+	/* Such eyes are more likely to be swapped by mistake than to show a face upside down. */
 	if (left.x - right.x > distance / 2)
 		fvw_fail(FVW_BAD_ARGUMENT,
 			"Left means the picture's left. Swap the eyes, or turn the picture upright.",

@@ -43,8 +43,9 @@ measure_profiles(const uint8_t *pixels, Profile *restrict columns, Profile *rest
 }
 
 /*
- * Enlarging leaves sharp seams between smooth lines, while true detail is in every line. So each
- * few lines count as the smoothest of them. Rounding to grey levels adds 1/2 to every pixel.
+ * An enlarged picture has sharp seams between smooth lines, while true detail shows in every line.
+ * So each group of a few lines counts as its smoothest line. Rounding to whole grey levels adds 1/2
+ * to every pixel's squared difference.
  */
 static int64_t
 fine_detail(const Profile *profile, int line_length)
@@ -78,7 +79,7 @@ sharpness(const uint8_t *pixels)
 	return fvw_square_root(fvw_min(fine, coarse) * FVW_MAX_SHARPNESS * FVW_MAX_SHARPNESS / coarse);
 }
 
-/* Times the square of the number of pixels. */
+/* The variance, multiplied by the square of the number of pixels. */
 static int64_t
 variance(const uint8_t *pixels)
 {

@@ -1,4 +1,7 @@
-/* How much a face shows, in integers, and cheap enough to take for every frame. */
+/*
+ * The sharpness and contrast of a face. They are integers, and cheap enough to measure for every
+ * frame.
+ */
 #ifndef FACEVW_IMAGE_QUALITY_H
 #define FACEVW_IMAGE_QUALITY_H
 
@@ -12,9 +15,10 @@
 typedef struct FvwQuality
 {
 	/*
-	 * Detail one pixel wide in thousandths of detail four pixels wide, so it does not change with
-	 * contrast. Faces from video give 85 to 220 and photos more; those blurred by two pixels or
-	 * enlarged from 16 give about 70 or less. Noise counts as detail. A flat face gives 0.
+	 * The strength of detail one pixel wide, in thousandths of the strength of detail four pixels
+	 * wide. Being a ratio, it does not change with contrast. Faces from video give 85 to 220, and
+	 * photos more. A face that is blurred by two pixels, or enlarged from 16, gives about 70 or
+	 * less. Noise counts as detail, and a flat face gives 0.
 	 */
 	int sharpness;
 

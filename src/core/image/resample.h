@@ -1,4 +1,4 @@
-/* Any size to any size, without aliasing, in integers. */
+/* Scales an image to any size, without aliasing and in integers. */
 #ifndef FACEVW_IMAGE_RESAMPLE_H
 #define FACEVW_IMAGE_RESAMPLE_H
 

@@ -4,8 +4,10 @@
 
 #include "image/face.h"
 
-/* Motions are in sixteenths of a pixel; scale and turn are what they move a point 20 pixels out.
- * None is over 10 pixels. */
+/*
+ * Motions are in sixteenths of a pixel, and none exceeds 10 pixels. Scale and turn are measured by
+ * how far they move a point that is 20 pixels from the centre.
+ */
 #define FVW_SUBPIXELS 16
 
 typedef enum FvwMotion
@@ -14,8 +16,8 @@ typedef enum FvwMotion
 	FVW_DOWN,
 	FVW_SCALE,
 	FVW_TURN,
-	FVW_YAW, /* these two move the middle of the face but not its outline, as turning the head does
-			  */
+	/* These two move the middle of the face but not its outline, as turning the head does. */
+	FVW_YAW,
 	FVW_PITCH,
 	FVW_MOTIONS
 } FvwMotion;

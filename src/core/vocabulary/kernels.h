@@ -12,8 +12,12 @@
 #define FVW_TILE 8
 
 /*
- * With s the stored form of vector v, |q - v|^2 = (|v|^2 - 2 q.s) + (|q|^2 - 256 sum(q)).
- * The second term is the same for every v, so kernels compare the first: the score.
+ * A table stores a vector v as s = v - 128. Its squared distance from a query q is then
+ *
+ *   |q - v|^2 = (|v|^2 - 2 q.s) + (|q|^2 - 256 sum(q)).
+ *
+ * The second term is the same for every v, so the kernels compare only the first, which they call
+ * the score.
  */
 typedef struct FvwKernels
 {

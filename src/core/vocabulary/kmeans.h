@@ -1,4 +1,9 @@
-/* Lloyd's k-means on byte vectors, in integers, so that a seed fixes the result on any machine. */
+/*
+ * Lloyd's k-means, which finds the words of a vocabulary. It starts with random points as centres.
+ * Each round gives every point to its nearest centre, and then moves each centre to the mean of its
+ * points. Points and centres are byte vectors and all arithmetic is in integers, so a seed fixes
+ * the result on any machine.
+ */
 #ifndef FACEVW_VOCABULARY_KMEANS_H
 #define FACEVW_VOCABULARY_KMEANS_H
 
@@ -16,7 +21,7 @@ typedef struct FvwKmeans
 	int wanted;
 	uint64_t seed;
 
-	/* A job of several runs reports them as one: this is number run, from 0, of runs. */
+	/* For reports of progress: this is run number `run`, from 0, of `runs` in all. */
 	int run;
 	int runs;
 } FvwKmeans;

@@ -30,8 +30,8 @@ struct FvwProductWords
 };
 
 /*
- * A numbered choice and its nearness in each lane, packed so that the better one is the larger:
- * the nearer, or else the earlier.
+ * One choice in each lane: its nearness in the high bits, and its number, counted backwards, in the
+ * low bits. So of two choices the larger is the better one: the nearer, or else the earlier.
  */
 typedef uint32_t Choices __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
@@ -68,7 +68,10 @@ fvw_product_words_make(FvwProductShape shape, uint64_t seed)
 	return code;
 }
 
-/* Evens the vector out over all dimensions, after which one round makes a rotation look random. */
+/*
+ * Spreads the vector's weight evenly over all dimensions. After that, one round of sign changes and
+ * a Hadamard transform is enough to rotate it as if at random.
+ */
 static bool
 spread_vector(const FvwProductWords *code, const int64_t *vector, int16_t *spread)
 {
@@ -165,7 +168,10 @@ nearest_pairs(
 {
 	memset(best, 0, wanted * sizeof(Choices));
 
-	/* Pair (i, j) is no nearer than the (i + 1) (j + 1) - 1 pairs before it in both sets. */
+	/*
+	 * Both lists are in order, so at least (i + 1) (j + 1) - 1 pairs are as near as pair (i, j).
+	 * Most pairs can therefore be skipped.
+	 */
 	for (int i = 0; i < choices; i++)
 		for (int j = 0; j < choices && (i + 1) * (j + 1) <= wanted; j++)
 		{
@@ -177,7 +183,7 @@ nearest_pairs(
 		}
 }
 
-/* The words of up to LANES tables, each of which has a lane of two sets. */
+/* Finds the words of up to LANES tables at once. Each table's two sets are in one lane. */
 static void
 table_words(
 	const Lanes *sets, int tables, int directions, int probes, int32_t *indexes, int32_t *weights)

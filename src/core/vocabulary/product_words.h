@@ -1,11 +1,16 @@
 /*
- * Words that need no training: cross-polytope hashing (Andoni and others, 2015), in pairs.
+ * Product words turn a direction into words without any training. The method is cross-polytope
+ * hashing (Andoni and others, 2015), with two hashes to a word.
  *
- * A table has two sets of random directions. Its word is the pair of directions, one from each
- * set and either way round, that lie nearest to the vector. Two vectors share a word the more often
- * the smaller their angle, so the hits over many tables measure the angle. A search also takes each
- * table's next best pairs, weighted by how near they are. The directions come from sign changes and
- * Hadamard transforms, so only a seed is stored.
+ * There are many tables, and each has two sets of random directions. From each set, take the
+ * direction that lies nearest to the vector; a direction's opposite counts too. That pair is the
+ * table's word. The smaller the angle between two vectors, the more tables give them the same word,
+ * so the number of shared words measures the angle. A probe also takes each table's next best
+ * pairs, weighted by how near they are.
+ *
+ * Nearness to all directions at once comes from rotating the vector at random, by sign changes and
+ * Hadamard transforms. Each coordinate of the result is the nearness to one direction. So only a
+ * seed is stored.
  */
 #ifndef FACEVW_VOCABULARY_PRODUCT_WORDS_H
 #define FACEVW_VOCABULARY_PRODUCT_WORDS_H
@@ -31,7 +36,10 @@ fvw_product_table_words(FvwProductShape shape)
 	return 4 * shape.directions * shape.directions;
 }
 
-/* The largest shape within the given one that has at most so many words, which is 4 or more. */
+/*
+ * The largest shape within the given one whose tables hold at most `words` words in all. words is
+ * at least 4.
+ */
 extern FvwProductShape fvw_product_shape_within(FvwProductShape largest, int words);
 
 extern const FvwProductWords *fvw_product_words_make(FvwProductShape shape, uint64_t seed);

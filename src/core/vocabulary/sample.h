@@ -10,8 +10,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Either may be NULL. A frame without a track is a track of its own; so is a track without a
- * person. */
+/*
+ * Either may be NULL. A frame without a track counts as a track of its own, and a track without a
+ * person as a person of its own.
+ */
 typedef struct FvwLabels
 {
 	const char *person;
@@ -42,14 +44,17 @@ typedef struct FvwSample
 /* The memory that a sample takes for each record of its limit. */
 extern size_t fvw_sample_bytes(size_t record_size);
 
-/* With a track_limit, it keeps whole people and so many records of each track; 0 ignores labels. */
+/*
+ * With a track_limit, the sample keeps or drops people as a whole, and holds at most that many
+ * records of each track. With 0, it ignores the labels.
+ */
 extern FvwSample fvw_sample_begin(size_t record_size, int limit, int track_limit, uint64_t seed);
 extern void fvw_sample_offer(FvwSample *sample, const uint8_t *record, FvwLabels labels);
 
 /* After this, entries holds count distinct records in random order, grouped by person and track. */
 extern void fvw_sample_finish(FvwSample *sample);
 
-/* Where the track that starts at first is followed by the next. */
+/* The index just past the last record of the track that starts at first. */
 extern int fvw_sample_track_end(const FvwSample *sample, int first);
 
 #endif

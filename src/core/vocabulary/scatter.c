@@ -5,7 +5,10 @@
 #include "base/arithmetic.h"
 #include "base/host.h"
 
-/* Rows wait in columns, so that each product is a dot product of this length. */
+/*
+ * Rows are collected, column by column, until there are this many. Each entry of the matrix then
+ * grows by one dot product of this length, which vectorises.
+ */
 #define BATCH 64
 
 #define LEAST_RIDGE 0.01
