@@ -2,6 +2,8 @@
 
 #include "index/planning.h"
 
+#include <math.h>
+
 #include "access/table.h"
 #include "access/tableam.h"
 #include "catalog/pg_am.h"
@@ -9,7 +11,13 @@
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+#include "utils/spccache.h"
+
+#include "index/single_row.h"
+#include "pg/compat.h"
 
 bool fvw_enable_scan = true;
 
@@ -43,6 +51,100 @@ fvw_is_fixed_probe(PlannerInfo *root, const RelOptInfo *table, Node *probe)
 		   !contain_volatile_functions(probe) && !contain_subplans(probe) &&
 		   !contain_agg_clause(probe) && !contain_window_function(probe) &&
 		   !expression_returns_set(probe);
+}
+
+Oid
+fvw_called_function(Expr *expression)
+{
+	if (IsA(expression, OpExpr))
+		return get_opcode(((OpExpr *) expression)->opno);
+	return IsA(expression, FuncExpr) ? ((FuncExpr *) expression)->funcid : InvalidOid;
+}
+
+PGFunction
+fvw_function_address(Oid function)
+{
+	FmgrInfo info;
+
+	fmgr_info(function, &info);
+	return info.fn_addr;
+}
+
+bool
+fvw_is_better_index(const IndexOptInfo *index, const IndexOptInfo *best)
+{
+	return !index->hypothetical && (index->indpred == NIL || index->predOK) &&
+		   (best == NULL || index->pages < best->pages);
+}
+
+VariableStatData
+fvw_column_statistics(PlannerInfo *root, Node *expression)
+{
+	VariableStatData column = {0};
+
+	/* Some callers ask before the planner has built its relations. */
+	if (root == NULL || expression == NULL || root->simple_rel_array == NULL)
+		return column;
+
+	Var *variable =
+		(Var *) (IsA(expression, RelabelType) ? (Node *) ((RelabelType *) expression)->arg
+											  : expression);
+
+	if (IsA(variable, Var) && variable->varlevelsup == 0 && variable->varno > 0 &&
+		variable->varno < root->simple_rel_array_size &&
+		root->simple_rel_array[variable->varno] != NULL)
+		examine_variable(root, (Node *) variable, 0, &column);
+	return column;
+}
+
+Cost
+fvw_heap_cost(PlannerInfo *root, const RelOptInfo *table, double rows, bool is_ordered)
+{
+	double pages = index_pages_fetched(rows, table->pages, 0, root);
+	double random_cost;
+	double sequential_cost;
+
+	get_tablespace_page_costs(table->reltablespace, &random_cost, &sequential_cost);
+	if (is_ordered)
+		return pages * random_cost;
+	pages = Min(pages, table->pages);
+	return pages *
+		   (random_cost - (random_cost - sequential_cost) * sqrt(pages / Max(table->pages, 1)));
+}
+
+List *
+fvw_first_pathkey(const PlannerInfo *root)
+{
+	return list_make1(linitial(root->query_pathkeys));
+}
+
+List *
+fvw_translate_call(PlannerInfo *root, List *private, RelOptInfo *child)
+{
+	return lcons(
+		fvw_translate_to_child(root, linitial(private), child), list_copy_tail(private, 1));
+}
+
+bool
+fvw_is_single_probe_join(PlannerInfo *root, const RelOptInfo *join, RelOptInfo *outer,
+	const RelOptInfo *table, JoinType type, Node *probe)
+{
+	return type == JOIN_INNER && join->reloptkind == RELOPT_JOINREL &&
+		   outer->cheapest_total_path->param_info == NULL && bms_is_empty(table->lateral_relids) &&
+		   bms_equal(pull_varnos(root, probe), outer->relids) &&
+		   fvw_has_at_most_one_row(root, outer);
+}
+
+void
+fvw_add_single_probe_join(
+	PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, Path *scan, JoinPathExtraData *extra)
+{
+	Path *probe = outer->cheapest_total_path;
+	JoinCostWorkspace costs;
+
+	initial_cost_nestloop(root, &costs, JOIN_INNER, probe, scan, extra);
+	add_path(join, (Path *) create_nestloop_path(root, join, JOIN_INNER, &costs, extra, probe, scan,
+					   extra->restrictlist, fvw_first_pathkey(root), NULL));
 }
 
 IndexPath *

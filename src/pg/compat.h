@@ -4,6 +4,7 @@
 
 #include "access/stratnum.h"
 #include "commands/explain.h"
+#include "commands/vacuum.h"
 #include "executor/executor.h"
 #include "nodes/extensible.h"
 #include "optimizer/appendinfo.h"
@@ -48,6 +49,16 @@ fvw_translate_to_child(PlannerInfo *root, Expr *expression, RelOptInfo *relation
 #else
 	return (Expr *) adjust_appendrel_attrs_multilevel(
 		root, (Node *) expression, relation->relids, relation->top_parent_relids);
+#endif
+}
+
+static inline void
+fvw_vacuum_delay(void)
+{
+#if PG_VERSION_NUM >= 180000
+	vacuum_delay_point(false);
+#else
+	vacuum_delay_point();
 #endif
 }
 

@@ -5,6 +5,7 @@
 #include "utils/guc.h"
 
 #include "base/cpu.h"
+#include "index/exact/paths.h"
 #include "index/planning.h"
 #include "index/words/paths.h"
 #include "pg/cache.h"
@@ -40,5 +41,6 @@ _PG_init(void)
 		NULL, NULL, NULL);
 	fvw_cache_init();
 	fvw_register_words_scan();
+	fvw_register_exact_scan();
 	EmitWarningsOnPlaceholders("facevw");
 }

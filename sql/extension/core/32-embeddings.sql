@@ -1,12 +1,37 @@
 -- Embeddings: the cosine distance, and a track's embedding.
 
+CREATE FUNCTION facevw_internal.cosine_support(internal) RETURNS internal
+AS 'MODULE_PATHNAME', 'facevw_cosine_support' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.cosine_support IS 'planner support: the cost of a distance';
+
 CREATE FUNCTION facevw_cosine_distance(real[], real[]) RETURNS double precision
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.cosine_support;
 COMMENT ON FUNCTION facevw_cosine_distance(real[], real[]) IS 'implementation of the <=> operator';
 
 CREATE OPERATOR <=> (
     LEFTARG = real[], RIGHTARG = real[], FUNCTION = facevw_cosine_distance, COMMUTATOR = <=>);
 COMMENT ON OPERATOR <=> (real[], real[]) IS 'the cosine distance, from 0 to 2';
+
+-- Drivers send a list of floats as double precision[], which PostgreSQL does not cast to real[] by
+-- itself. Beside that operator, ARRAY[0.5, 1] and ARRAY[1, 0] would be ambiguous without their own.
+-- The planner inlines all three, so the index serves them too.
+CREATE FUNCTION facevw_cosine_distance(real[], float8[]) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
+CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = float8[], FUNCTION = facevw_cosine_distance);
+COMMENT ON FUNCTION facevw_cosine_distance(real[], float8[]) IS 'implementation of the <=> operator';
+COMMENT ON OPERATOR <=> (real[], float8[]) IS 'the cosine distance, with the probe cast to real[]';
+
+CREATE FUNCTION facevw_cosine_distance(real[], numeric[]) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
+CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = numeric[], FUNCTION = facevw_cosine_distance);
+COMMENT ON FUNCTION facevw_cosine_distance(real[], numeric[]) IS 'implementation of the <=> operator';
+COMMENT ON OPERATOR <=> (real[], numeric[]) IS 'the cosine distance, with the probe cast to real[]';
+
+CREATE FUNCTION facevw_cosine_distance(real[], integer[]) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
+CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = integer[], FUNCTION = facevw_cosine_distance);
+COMMENT ON FUNCTION facevw_cosine_distance(real[], integer[]) IS 'implementation of the <=> operator';
+COMMENT ON OPERATOR <=> (real[], integer[]) IS 'the cosine distance, with the probe cast to real[]';
 
 CREATE FUNCTION facevw_internal.embedding_step(internal, real[]) RETURNS internal
 AS 'MODULE_PATHNAME', 'facevw_embedding_step' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50;

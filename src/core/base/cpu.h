@@ -18,6 +18,13 @@ typedef enum FvwInstructions
 	__attribute__((target("avx512f,avx512bw,avx512vl,avx512vnni,bmi,bmi2")))
 #endif
 
+/* On ARM64, for the assembler alone: the compiler keeps to the instructions that it was told of. */
+#ifdef __ARM_FEATURE_DOTPROD
+#define FVW_ALLOW_DOT_PRODUCT ""
+#else
+#define FVW_ALLOW_DOT_PRODUCT ".arch armv8.2-a+dotprod\n\t"
+#endif
+
 /* A ceiling, for tests and benchmarks: an FvwInstructions. */
 extern int fvw_instruction_limit;
 

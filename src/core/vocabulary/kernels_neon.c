@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/cpu.h"
+
 /* A register holds four dimensions of four vectors. */
 #define REGISTERS (FVW_BLOCK / 4)
 
@@ -18,13 +20,6 @@
 
 /* Inlined with constant arguments, so that the loops unroll and the arrays become registers. */
 #define UNROLLED static inline __attribute__((always_inline))
-
-/* For the assembler alone: the compiler keeps to the instructions that it was told of. */
-#ifdef __ARM_FEATURE_DOTPROD
-#define ALLOW_DOT_PRODUCT ""
-#else
-#define ALLOW_DOT_PRODUCT ".arch armv8.2-a+dotprod\n\t"
-#endif
 
 /* Without the dot product, each vector has two partial sums. */
 typedef struct Sums
@@ -38,7 +33,7 @@ add_products(Sums sums, uint8x16_t quad, uint8x16_t values, bool dot)
 {
 	/* Written out because the intrinsic cannot share a function with code for older CPUs. */
 	if (dot)
-		__asm__(ALLOW_DOT_PRODUCT "udot %0.4s, %1.16b, %2.16b"
+		__asm__(FVW_ALLOW_DOT_PRODUCT "udot %0.4s, %1.16b, %2.16b"
 				: "+w"(sums.front)
 				: "w"(quad), "w"(values));
 	else

@@ -1,1 +1,2 @@
 \ir core/32-embeddings.sql
+\ir core/33-exact-index.sql
