@@ -33,4 +33,13 @@ fvw_position_offset(FvwPosition position)
 	return position & ((1 << FVW_OFFSET_BITS) - 1);
 }
 
+static inline ItemPointerData
+fvw_position_tid(FvwPosition position)
+{
+	ItemPointerData tid;
+
+	ItemPointerSet(&tid, fvw_position_block(position), fvw_position_offset(position));
+	return tid;
+}
+
 #endif

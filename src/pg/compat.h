@@ -10,6 +10,7 @@
 #include "optimizer/appendinfo.h"
 #include "storage/bufmgr.h"
 #include "utils/rel.h"
+#include "utils/tuplesort.h"
 
 #if PG_VERSION_NUM >= 150000
 #include "access/xlogrecovery.h"
@@ -59,6 +60,19 @@ fvw_vacuum_delay(void)
 	vacuum_delay_point(false);
 #else
 	vacuum_delay_point();
+#endif
+}
+
+/* Takes the next of some sorted values that are not NULL. Returns false after the last. */
+static inline bool
+fvw_next_sorted(Tuplesortstate *sort, Datum *value)
+{
+	bool is_null;
+
+#if PG_VERSION_NUM >= 160000
+	return tuplesort_getdatum(sort, true, false, value, &is_null, NULL);
+#else
+	return tuplesort_getdatum(sort, true, value, &is_null, NULL);
 #endif
 }
 

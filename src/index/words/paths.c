@@ -237,8 +237,8 @@ is_absent_or_constant(const Node *expression)
 }
 
 /*
- * How many rows the query takes from the top of its join, if that is certain and the join's clauses
- * are all that can remove a row. Otherwise zero.
+ * How many rows the query takes from the top of its join, or zero if that is not certain. It is not
+ * if an outer join, a semi-join or a row lock may drop a row after the scan has returned it.
  */
 static int
 certain_row_limit(const PlannerInfo *root)
@@ -253,12 +253,26 @@ certain_row_limit(const PlannerInfo *root)
 	return (int) root->limit_tuples;
 }
 
+/*
+ * Whether a scan that takes these relations as parameters applies all the table's join clauses
+ * itself. PostgreSQL leaves some to the join, such as "random() < 0.5", which names no column.
+ */
+static bool
+applies_every_join_clause(PlannerInfo *root, RelOptInfo *table, Relids outer)
+{
+	const ParamPathInfo *parameters = get_baserel_parampathinfo(root, table, outer);
+
+	return parameters != NULL &&
+		   list_difference_ptr(table->joininfo, parameters->ppi_clauses) == NIL;
+}
+
 /* Returns NULL if there is none, or if the sieve does not pay. */
 static Path *
 create_ordered_path(PlannerInfo *root, RelOptInfo *table, IndexPath *sieve)
 {
 	FvwScanShape shape;
 	Relids own = table->top_parent_relids != NULL ? table->top_parent_relids : table->relids;
+	Relids others = bms_difference(root->all_baserels, own);
 
 	if (!find_ordered_shape(root, table, &shape) ||
 		(sieve != NULL && !fvw_sieve_pays(root, &shape, sieve)))
@@ -272,11 +286,12 @@ create_ordered_path(PlannerInfo *root, RelOptInfo *table, IndexPath *sieve)
 		return path;
 	}
 
-	/* With every other relation as a parameter, the scan itself applies every join clause. */
+	/* The scan may stop at the LIMIT only if nothing above it can drop some of its rows. */
 	shape.row_limit = certain_row_limit(root);
-	if (shape.row_limit == 0 || !bms_is_empty(table->lateral_referencers))
+	if (shape.row_limit == 0 || !bms_is_empty(table->lateral_referencers) ||
+		!applies_every_join_clause(root, table, others))
 		return NULL;
-	return create_path(root, table, &shape, bms_difference(root->all_baserels, own));
+	return create_path(root, table, &shape, others);
 }
 
 static void

@@ -1,12 +1,17 @@
 /*
  * Runs a FacevwScan.
  *
- * The index names the rows that share a word with the probe. Each is fetched, checked against the
- * snapshot and filtered. If no @@ condition excludes the others, the table itself then gives those
- * of rank zero, and lastly those whose rank is NULL.
+ * The scan goes through up to three stages:
  *
- * A row's words are looked at only after it has passed the filter, which holds any row-level
- * security policy. So a hidden row raises no error.
+ * 1. The index names the candidates, which are the rows that share a word with the probe. Each is
+ *    fetched, checked against the snapshot and filtered. With a @@ condition, the scan ends here.
+ * 2. The table is read from start to end, passing over the candidates. The other rows have rank
+ *    zero and are returned, or have NULL words and are put aside.
+ * 3. The rows that were put aside are returned.
+ *
+ * No row meets the filter twice, because the filter may be volatile. A row's words are looked at
+ * only after it has passed the filter, which holds any row-level security policy. So a hidden row
+ * raises no error.
  */
 #include "postgres.h"
 
@@ -16,6 +21,7 @@
 #include "pgstat.h"
 #include "utils/ruleutils.h"
 
+#include "index/position_set.h"
 #include "index/words/calls.h"
 #include "index/words/candidates.h"
 #include "index/words/scan.h"
@@ -28,8 +34,8 @@ typedef enum Stage
 {
 	STAGE_START,
 	STAGE_CANDIDATES,
-	STAGE_ZERO_RANKS,
-	STAGE_NULL_RANKS,
+	STAGE_OTHER_ROWS,
+	STAGE_ROWS_PUT_ASIDE,
 	STAGE_END
 } Stage;
 
@@ -39,10 +45,12 @@ typedef struct Search
 	Stage stage;
 	FvwRanker ranker; /* its query is NULL if the probe is */
 	int32 min_rank;
-	uint32 null_score;
+	uint32 null_score; /* above every rank if NULLs come first, and else zero */
 	FvwCandidates *candidates;
 	TableScanDesc table_scan;
-	bool saw_null_rank;
+	FvwPositionSet filtered;  /* the candidates that have met the filter, if stage 2 may follow */
+	FvwPositionSet put_aside; /* the rows for stage 3 */
+	FvwPosition last_put_aside;
 	int64 rows_returned;
 	int64 last_score;
 } Search;
@@ -163,7 +171,7 @@ start_search(FacevwScanState *scan)
 	if (search->min_rank < 0)
 		return STAGE_END;
 	if (query == NULL)
-		return STAGE_NULL_RANKS;
+		return STAGE_OTHER_ROWS;
 
 	if (search->min_rank == 0 && setting(scan, FVW_SCAN_NULLS_FIRST))
 		search->null_score = (uint32) query->total_weight + 1;
@@ -210,10 +218,8 @@ rank_row(FacevwScanState *scan)
 }
 
 static void
-verify_score(FacevwScanState *scan, uint32 score)
+verify_score(FacevwScanState *scan, uint32 score, int32 rank)
 {
-	int32 rank = rank_row(scan);
-
 	if (score != (rank == NULL_RANK ? scan->search.null_score : (uint32) rank))
 		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
 			errmsg("index \"%s\" gives rank %u to a row of rank %d",
@@ -221,14 +227,20 @@ verify_score(FacevwScanState *scan, uint32 score)
 			errhint("Rebuild the index with REINDEX."));
 }
 
+/* After an update within a page, this differs from the position that the index holds. */
+static FvwPosition
+current_position(const FacevwScanState *scan)
+{
+	return fvw_position_of(&scan->node.ss.ss_ScanTupleSlot->tts_tid);
+}
+
 static bool
 fetch_row(FacevwScanState *scan, FvwPosition position)
 {
-	ItemPointerData tid;
+	ItemPointerData tid = fvw_position_tid(position);
 	bool call_again = false;
 
 	CHECK_FOR_INTERRUPTS();
-	ItemPointerSet(&tid, fvw_position_block(position), fvw_position_offset(position));
 	scan->counts.rows_fetched++;
 	pgstat_count_index_tuples(scan->index, 1);
 	if (!table_index_fetch_tuple(scan->fetcher, &tid, scan->node.ss.ps.state->es_snapshot,
@@ -254,34 +266,31 @@ next_candidate(FacevwScanState *scan)
 
 	while (fvw_candidates_next(scan->search.candidates, &row) && !is_past_limit(scan, row.score))
 	{
-		if (!fetch_row(scan, row.position) || !passes_filter(scan))
+		if (!fetch_row(scan, row.position))
 			continue;
-		/* Few rows come in order, so it costs little to be sure of each. */
+		if (scan->search.min_rank == 0)
+			fvw_position_set_add(&scan->search.filtered, current_position(scan));
+		if (!passes_filter(scan))
+			continue;
+		/* An ordered scan returns few rows, so it costs little to rank each of them again. */
 		if (scan->is_ordered || row.score >= FVW_FOREIGN_SCORE)
-			verify_score(scan, row.score);
+			verify_score(scan, row.score, rank_row(scan));
 		scan->search.last_score = row.score;
 		return true;
 	}
 	return false;
 }
 
-static void
-end_table_scan(Search *search)
-{
-	if (search->table_scan != NULL)
-		table_endscan(search->table_scan);
-	search->table_scan = NULL;
-}
-
 static bool
-next_from_table(FacevwScanState *scan, int32 wanted_rank)
+next_other_row(FacevwScanState *scan)
 {
 	Search *search = &scan->search;
 	ScanState *state = &scan->node.ss;
+	int32 wanted_rank = search->ranker.query != NULL ? 0 : NULL_RANK;
 
 	if (is_past_limit(scan, wanted_rank))
 		return false;
-	/* Always from the first block, so that ties come in the same order each time. */
+	/* A synchronized scan could start anywhere, and the rows must come in the table's order. */
 	if (search->table_scan == NULL)
 		search->table_scan = table_beginscan_strat(
 			state->ss_currentRelation, state->ps.state->es_snapshot, 0, NULL, true, false);
@@ -289,21 +298,40 @@ next_from_table(FacevwScanState *scan, int32 wanted_rank)
 	while (
 		table_scan_getnextslot(search->table_scan, ForwardScanDirection, state->ss_ScanTupleSlot))
 	{
+		FvwPosition position = current_position(scan);
 		int32 rank;
 
 		scan->counts.rows_fetched++;
-		if (!passes_filter(scan))
+		if (fvw_position_set_seek(&search->filtered, position) == position || !passes_filter(scan))
 			continue;
 		rank = rank_row(scan);
-		search->saw_null_rank |= rank == NULL_RANK;
+		verify_score(scan, 0, rank);
 		if (rank == wanted_rank)
 		{
 			search->last_score = rank;
 			return true;
 		}
+		fvw_position_set_add(&search->put_aside, position);
 	}
-	end_table_scan(search);
 	return false;
+}
+
+static bool
+next_row_put_aside(FacevwScanState *scan)
+{
+	Search *search = &scan->search;
+	ScanState *state = &scan->node.ss;
+	FvwPosition position = fvw_position_set_seek(&search->put_aside, search->last_put_aside + 1);
+	ItemPointerData tid = fvw_position_tid(position);
+
+	if (position == FVW_NO_POSITION || is_past_limit(scan, NULL_RANK))
+		return false;
+	if (!table_tuple_fetch_row_version(
+			state->ss_currentRelation, &tid, state->ps.state->es_snapshot, state->ss_ScanTupleSlot))
+		elog(ERROR, "%s could not fetch a row a second time", FVW_SCAN_NAME);
+	search->last_put_aside = position;
+	search->last_score = NULL_RANK;
+	return true;
 }
 
 static bool
@@ -317,16 +345,15 @@ advance(FacevwScanState *scan)
 	{
 		if (next_candidate(scan))
 			return true;
-		search->stage = search->min_rank == 0 ? STAGE_ZERO_RANKS : STAGE_END;
+		search->stage = search->min_rank == 0 ? STAGE_OTHER_ROWS : STAGE_END;
 	}
-	if (search->stage == STAGE_ZERO_RANKS)
+	if (search->stage == STAGE_OTHER_ROWS)
 	{
-		if (next_from_table(scan, 0))
+		if (next_other_row(scan))
 			return true;
-		search->stage =
-			search->saw_null_rank && search->null_score == 0 ? STAGE_NULL_RANKS : STAGE_END;
+		search->stage = STAGE_ROWS_PUT_ASIDE;
 	}
-	if (search->stage == STAGE_NULL_RANKS && next_from_table(scan, NULL_RANK))
+	if (search->stage == STAGE_ROWS_PUT_ASIDE && next_row_put_aside(scan))
 		return true;
 	search->stage = STAGE_END;
 	return false;
@@ -363,13 +390,23 @@ execute_scan(CustomScanState *node)
 	return ExecScan(&node->ss, next_row, recheck_row);
 }
 
+/* Releases what a memory context does not hold: pinned pages and temporary files. */
+static void
+end_search(Search *search)
+{
+	if (search->table_scan != NULL)
+		table_endscan(search->table_scan);
+	fvw_position_set_clear(&search->filtered);
+	fvw_position_set_clear(&search->put_aside);
+}
+
 static void
 restart_scan(CustomScanState *node)
 {
 	FacevwScanState *scan = (FacevwScanState *) node;
 
 	ExecScanReScan(&node->ss);
-	end_table_scan(&scan->search);
+	end_search(&scan->search);
 	table_index_fetch_reset(scan->fetcher);
 	MemoryContextReset(scan->search_memory);
 	scan->search = (Search){STAGE_START};
@@ -380,7 +417,7 @@ end_scan(CustomScanState *node)
 {
 	FacevwScanState *scan = (FacevwScanState *) node;
 
-	end_table_scan(&scan->search);
+	end_search(&scan->search);
 	table_index_fetch_end(scan->fetcher);
 	index_close(scan->index, NoLock);
 	if (node->custom_ps != NIL)
