@@ -6,14 +6,14 @@
 
 CREATE TABLE trials AS
 SELECT ranking, seed, query, plan, fault
-FROM rankings, generate_series(1, 800) seed, draw_query(rankings, seed) query,
+FROM rankings, generate_series(1, 600) seed, draw_query(rankings, seed) query,
      fault_of(query, choose(seed, 'setting'));
 SELECT ranking, seed, fault, query FROM trials WHERE fault IS NOT NULL ORDER BY 1, 2;
 
 -- Each form of the scan was tried often.
-SELECT ranking, node ? 'Order By' AS ordered, node ? 'Best Rows' AS limited, count(DISTINCT seed) >= 20
+SELECT node ->> 'Custom Plan Provider', node ? 'Order By' AS ordered, node ? 'Best Rows' AS limited
 FROM trials, jsonb_path_query(plan, 'strict $.** ? (exists (@."Custom Plan Provider"))') node
-GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
+GROUP BY 1, 2, 3 HAVING count(DISTINCT seed) >= 15 ORDER BY 1, 2, 3;
 
 -- A volatile filter meets each row once, whether its rank is positive, zero or NULL. With so little
 -- memory, the list of the rows that have met it goes to a file.

@@ -1,14 +1,19 @@
 -- Small tables, and a generator of queries on them. It needs helpers/search.sql.
 
--- Some tracks share no word with a probe, some are NULL, some were updated within their page, and
--- the last are in the pending list.
-CREATE TABLE tracks (id integer PRIMARY KEY, camera integer, words facewords, note text)
+CREATE FUNCTION draw_embedding(seed integer) RETURNS real[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY(SELECT hashint4(seed * 8 + i) / 2147483648::float8 FROM generate_series(1, 8) i);
+
+-- Some tracks share no word with a probe, some have the same embedding, and some are NULL. Some
+-- were updated within their page, and the last were added after the indexes were built.
+CREATE TABLE tracks (id integer PRIMARY KEY, camera integer, words facewords, embedding real[], note text)
 WITH (fillfactor = 80, autovacuum_enabled = off);
 CREATE VIEW drawn_tracks AS
-SELECT id, id % 20 AS camera, CASE WHEN id % 9 > 0 THEN draw_words(id, 5, 300) END AS words
+SELECT id, id % 20 AS camera, CASE WHEN id % 9 > 0 THEN draw_words(id, 5, 300) END AS words,
+       CASE WHEN id % 9 > 0 THEN draw_embedding(id % 150) END AS embedding
 FROM generate_series(1, 240) id;
 INSERT INTO tracks SELECT * FROM drawn_tracks WHERE id <= 220;
 CREATE INDEX ON tracks USING gin (words facevw_ops);
+CREATE INDEX ON tracks USING facevw (embedding);
 CREATE INDEX ON tracks (camera);
 INSERT INTO tracks SELECT * FROM drawn_tracks WHERE id > 220;
 UPDATE tracks SET note = 'updated' WHERE id % 7 = 0;
@@ -22,9 +27,10 @@ CREATE TABLE cameras AS SELECT camera, camera % 3 AS place FROM generate_series(
 ALTER TABLE cameras ADD PRIMARY KEY (camera);
 
 -- Probe 4 is NULL.
-CREATE TABLE probes (n integer PRIMARY KEY, camera integer, query facequery);
+CREATE TABLE probes (n integer PRIMARY KEY, camera integer, query facequery, face real[]);
 INSERT INTO probes
-SELECT n, 6 + n / 3, CASE WHEN n < 4 THEN draw_probe(n, 9, 300, 9, n) END
+SELECT n, 6 + n / 3, CASE WHEN n < 4 THEN draw_probe(n, 9, 300, 9, n) END,
+       CASE WHEN n < 4 THEN draw_embedding(-n) END
 FROM generate_series(1, 4) n;
 ANALYZE tracks, parts, cameras, probes;
 
@@ -45,7 +51,9 @@ AS $$ BEGIN RETURN nextval('calls') % 5 = 0; END $$;
 -- What each index answers. The track is t, and {probe} is a value of the column of probes.
 CREATE TABLE rankings (ranking text, probe_column text, distance text, score text, near text);
 INSERT INTO rankings VALUES
-    ('words', 'query', 't.words <#> {probe}', 'facevw_rank(t.words, {probe})', 't.words @@ {probe}');
+    ('words', 'query', 't.words <#> {probe}', 'facevw_rank(t.words, {probe})', 't.words @@ {probe}'),
+    ('embeddings', 'face', 't.embedding <=> {probe}', '1 - (t.embedding <=> {probe})',
+     't.embedding <=> {probe} <= 0.8');
 
 -- A query takes one choice for each slot. A choice may hold the slots that come after its own.
 CREATE TABLE choices (place serial, slot text, options text[]);

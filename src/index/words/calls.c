@@ -7,18 +7,9 @@
 #include "optimizer/paths.h"
 #include "utils/lsyscache.h"
 
+#include "index/planning.h"
 #include "index/words/calls.h"
 #include "index/words/opclass.h"
-
-/* Unlike a name, this cannot be mistaken for something in another schema. */
-static PGFunction
-address_of(Oid function)
-{
-	FmgrInfo info;
-
-	fmgr_info(function, &info);
-	return info.fn_addr;
-}
 
 FvwCallKind
 fvw_call_kind(Expr *expression)
@@ -29,8 +20,7 @@ fvw_call_kind(Expr *expression)
 		exprType(fvw_call_words(expression)) != INT4ARRAYOID)
 		return FVW_OTHER_CALL;
 
-	address = address_of(IsA(expression, OpExpr) ? get_opcode(((OpExpr *) expression)->opno)
-												 : ((FuncExpr *) expression)->funcid);
+	address = fvw_function_address(fvw_called_function(expression));
 	if (address == facevw_rank)
 		return FVW_RANK_CALL;
 	if (address == facevw_distance)
@@ -47,7 +37,7 @@ fvw_is_words_column(const IndexOptInfo *index, int column)
 		return false;
 	extract = get_opfamily_proc(
 		index->opfamily[column], INT4ARRAYOID, INT4ARRAYOID, GIN_EXTRACTVALUE_PROC);
-	return OidIsValid(extract) && address_of(extract) == facevw_gin_extract_value;
+	return OidIsValid(extract) && fvw_function_address(extract) == facevw_gin_extract_value;
 }
 
 IndexOptInfo *
@@ -60,8 +50,7 @@ fvw_find_index(const RelOptInfo *table, Node *words, int *column)
 	{
 		IndexOptInfo *index = lfirst(cell);
 
-		if (index->hypothetical || (index->indpred != NIL && !index->predOK) ||
-			(best != NULL && best->pages <= index->pages))
+		if (!fvw_is_better_index(index, best))
 			continue;
 		for (int i = 0; i < index->nkeycolumns; i++)
 		{

@@ -18,7 +18,6 @@
 #include "utils/index_selfuncs.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
-#include "utils/spccache.h"
 
 #include "index/planning.h"
 #include "index/words/calls.h"
@@ -144,20 +143,9 @@ rank_cost(PlannerInfo *root, Node *words)
 {
 	double count = DEFAULT_ROW_WORDS;
 	double toasted_share = DEFAULT_TOASTED_SHARE;
-	VariableStatData column = {0};
+	VariableStatData column = fvw_column_statistics(root, words);
 	AttStatsSlot counts;
 
-	/* Some callers ask before the planner has built its relations. */
-	if (root != NULL && words != NULL && root->simple_rel_array != NULL)
-	{
-		Var *variable =
-			(Var *) (IsA(words, RelabelType) ? (Node *) ((RelabelType *) words)->arg : words);
-
-		if (IsA(variable, Var) && variable->varlevelsup == 0 && variable->varno > 0 &&
-			variable->varno < root->simple_rel_array_size &&
-			root->simple_rel_array[variable->varno] != NULL)
-			examine_variable(root, (Node *) variable, 0, &column);
-	}
 	if (HeapTupleIsValid(column.statsTuple) &&
 		get_attstatsslot(
 			&counts, column.statsTuple, STATISTIC_KIND_DECHIST, InvalidOid, ATTSTATSSLOT_NUMBERS))
@@ -234,22 +222,6 @@ counting_cost(const IndexOptInfo *index, ProbeEstimate probe)
 		   cpu_operator_cost;
 }
 
-/* As PostgreSQL charges an index scan if the rows come best first, and else a bitmap scan. */
-static Cost
-heap_cost(PlannerInfo *root, const RelOptInfo *table, double rows, bool is_ordered)
-{
-	double pages = index_pages_fetched(rows, table->pages, 0, root);
-	double random_cost;
-	double sequential_cost;
-
-	get_tablespace_page_costs(table->reltablespace, &random_cost, &sequential_cost);
-	if (is_ordered)
-		return pages * random_cost;
-	pages = Min(pages, table->pages);
-	return pages *
-		   (random_cost - (random_cost - sequential_cost) * sqrt(pages / Max(table->pages, 1)));
-}
-
 /* Page costs alone would favour a sieve even for a few rows, which are quick to rank if cached. */
 bool
 fvw_sieve_pays(PlannerInfo *root, const FvwScanShape *shape, const IndexPath *sieve)
@@ -291,7 +263,7 @@ fvw_cost_scan(
 	cost_qual_eval(&filter_cost, filter, root);
 	cost_qual_eval_node(&call_cost, (Node *) shape->call, root);
 	run_cost =
-		heap_cost(root, table, fetches, shape->is_ordered) +
+		fvw_heap_cost(root, table, fetches, shape->is_ordered) +
 		fetches * (CANDIDATE_COST * cpu_operator_cost + cpu_tuple_cost + filter_cost.per_tuple) +
 		path->rows * path->pathtarget->cost.per_tuple;
 	if (shape->is_ordered)

@@ -16,7 +16,6 @@
 #include "catalog/pg_opfamily.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
-#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
@@ -24,7 +23,6 @@
 #include "optimizer/restrictinfo.h"
 
 #include "index/planning.h"
-#include "index/single_row.h"
 #include "index/words/calls.h"
 #include "index/words/cost.h"
 #include "index/words/paths.h"
@@ -100,15 +98,7 @@ create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *t
 	return &plan->scan.plan;
 }
 
-/* For a partitionwise join, in which the probe comes from a partition of the other table. */
-static List *
-reparameterize_by_child(PlannerInfo *root, List *private, RelOptInfo *child)
-{
-	return list_make2(fvw_translate_to_child(root, linitial(private), child), lsecond(private));
-}
-
-static const CustomPathMethods path_methods = {
-	FVW_SCAN_NAME, create_plan_node, reparameterize_by_child};
+static const CustomPathMethods path_methods = {FVW_SCAN_NAME, create_plan_node, fvw_translate_call};
 
 static Path *
 create_path(PlannerInfo *root, RelOptInfo *table, const FvwScanShape *shape, Relids outer)
@@ -188,12 +178,6 @@ find_ordered_shape(PlannerInfo *root, RelOptInfo *table, FvwScanShape *shape)
 		}
 	}
 	return false;
-}
-
-static List *
-rank_order(const PlannerInfo *root)
-{
-	return list_make1(linitial(root->query_pathkeys));
 }
 
 /*
@@ -282,7 +266,7 @@ create_ordered_path(PlannerInfo *root, RelOptInfo *table, IndexPath *sieve)
 	{
 		Path *path = create_path(root, table, &shape, NULL);
 
-		path->pathkeys = rank_order(root);
+		path->pathkeys = fvw_first_pathkey(root);
 		return path;
 	}
 
@@ -318,24 +302,14 @@ static void
 add_join_path(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *table,
 	JoinType type, JoinPathExtraData *extra)
 {
-	Path *outer_path = outer->cheapest_total_path;
-	Path *scan_path;
 	FvwScanShape shape;
-	JoinCostWorkspace costs;
 
 	if (next_join_hook != NULL)
 		next_join_hook(root, join, outer, table, type, extra);
-	if (type != JOIN_INNER || join->reloptkind != RELOPT_JOINREL || !fvw_may_scan(root, table) ||
-		outer_path->param_info != NULL || !bms_is_empty(table->lateral_relids) ||
-		!find_ordered_shape(root, table, &shape) ||
-		!bms_equal(pull_varnos(root, fvw_call_probe(shape.call)), outer->relids) ||
-		!fvw_has_at_most_one_row(root, outer))
-		return;
-
-	scan_path = create_path(root, table, &shape, outer->relids);
-	initial_cost_nestloop(root, &costs, type, outer_path, scan_path, extra);
-	add_path(join, (Path *) create_nestloop_path(root, join, type, &costs, extra, outer_path,
-					   scan_path, extra->restrictlist, rank_order(root), NULL));
+	if (fvw_may_scan(root, table) && find_ordered_shape(root, table, &shape) &&
+		fvw_is_single_probe_join(root, join, outer, table, type, fvw_call_probe(shape.call)))
+		fvw_add_single_probe_join(
+			root, join, outer, create_path(root, table, &shape, outer->relids), extra);
 }
 
 static void
