@@ -66,7 +66,7 @@ FROM unnest('{100,512,2048}'::integer[]) length, text(length) name,
 SELECT error_of(format($$SELECT facevw_words('3', %s)$$, embedding)) FROM (VALUES
     ($$'{1,2}'::real[]$$), ($$'{}'::real[]$$), ($$'{1,NaN,3}'::real[]$$), ($$'{1,2,-Infinity}'::float8[]$$),
     ($$'{1e300,2,3}'::numeric[]$$), ($$'{1,NULL,3}'::real[]$$), ($$'{{1,2,3}}'::real[]$$),
-    ($$'{0,-0,0}'::real[]$$), ($$'{1,2,3}'$$)) calls (embedding);
+    ($$'{0,-0,0}'::real[]$$), ($$'\x010203'$$)) calls (embedding);
 SELECT error_of(format('SELECT facevw_train(%L, %L)', 'x', query)) FROM (VALUES
     ($$SELECT test_embedding(1, 1, 2049) AS embedding$$),
     ($$SELECT test_embedding(1, 1, n) AS embedding FROM generate_series(4, 5) n$$),

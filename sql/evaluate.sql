@@ -27,7 +27,7 @@ FROM usable GROUP BY track;
 CREATE INDEX ON tracks USING gin (words facevw_ops);
 CREATE TABLE searched AS SELECT * FROM facevw_score_outcomes(
     $$SELECT p.track AS probe, s.track AS candidate, s.hits AS score
-      FROM tracks p, facevw_search('tracks', 'stored', p.query, candidates => 100) s$$,
+      FROM tracks p, facevw_search('tracks', 'stored', p.query, 100, shortlist => 0) s$$,
     'TABLE labelled');
 CREATE FUNCTION differing(outcomes facevw_outcome[]) RETURNS bigint LANGUAGE sql AS $$
     SELECT count(*) FROM (SELECT to_jsonb(s) - '{query_ms, build_seconds, unusable_frames}'::text[] FROM searched s
@@ -76,8 +76,8 @@ RESET ROLE;
 
 DROP OWNED BY regress_validator;
 DROP ROLE regress_validator;
-SELECT facevw_drop_codebook('stored');
 DROP FUNCTION differing;
 DROP SEQUENCE runs;
 DROP VIEW usable;
 DROP TABLE blurred, labelled, tracks, searched;
+SELECT facevw_drop_codebook('stored');

@@ -74,7 +74,7 @@ SELECT error_of('SELECT facevw_evaluate(' || arguments || ')') FROM unnest(ARRAY
     $$'SELECT track, person, embedding[:9] FROM few', codebook => 'deep'$$,
     $$'TABLE few', shortlist => -1$$]) arguments;
 
-SELECT facevw_drop_codebook('deep');
 DROP FUNCTION search;
 DROP VIEW few, gallery;
 DROP TABLE embedded, tracks, withheld, left_out;
+SELECT facevw_drop_codebook('deep');

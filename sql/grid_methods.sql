@@ -30,5 +30,6 @@ FROM variants;
 
 SELECT error_of($$SELECT facevw_train('fine', 'SELECT image FROM frames', method => 'ldp', grid => 9)$$);
 
+DROP TABLE variant_tracks;
 SELECT count(*) AS dropped FROM variants, facevw_drop_codebook(name);
-DROP TABLE variants, variant_tracks;
+DROP TABLE variants;

@@ -3,7 +3,7 @@
 
 SELECT name FROM facevw_train('lbp', 'SELECT image FROM frames', method => 'lbp', vocabulary => 160);
 CREATE TABLE tracks AS SELECT track, facevw_track('lbp', image) AS words FROM frames GROUP BY track;
-INSERT INTO tracks VALUES ('blank', facevw_words('lbp', test_png(64, 64, '0'))), ('unknown', NULL);
+INSERT INTO tracks VALUES ('blank', facevw_words('lbp', test_png(64, 64, '0')));
 SELECT test_face(4, 99) AS photo \gset
 
 -- A new shot finds the person's tracks, with or without the index.
@@ -55,7 +55,7 @@ SET LOCAL facevw.enable_scan = off;
 EXECUTE best;
 SELECT :'used_index' AS used_index, index_scans() > :scans AS used_it_again;
 ALTER TABLE tracks ADD signature facesignature;
-UPDATE tracks t SET signature = (SELECT facevw_signature('lbp', image) FROM frames WHERE track = t.track);
+UPDATE tracks t SET signature = facevw_signature_of('lbp', ARRAY(SELECT image FROM frames WHERE track = t.track));
 EXECUTE best;
 CREATE ROLE regress_searcher;
 GRANT SELECT ON tracks TO regress_searcher;
@@ -102,7 +102,7 @@ FROM (VALUES ($$'tracks', 'other', photo$$),
              ($$'tracks', 'missing', photo$$),
              ($$'tracks', 'lbp', NULL$$),
              ($$'tracks', 'lbp', photo, 0$$),
-             ($$'tracks', 'lbp', photo, min_rank => NULL$$),
+             ($$'tracks', 'lbp', photo, min_rank => 0$$),
              ($$'1', 'lbp', photo$$),
              ($$'frames', 'lbp', photo$$)) calls (arguments);
 

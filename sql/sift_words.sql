@@ -65,5 +65,5 @@ SELECT error_of($$SELECT facevw_train('bad', 'SELECT image FROM shots', method =
 SELECT method FROM facevw_train('patterns', 'SELECT image FROM shots', method => 'lbp');
 SELECT error_of($$SELECT facevw_words('patterns', sift) FROM stills$$);
 
-SELECT facevw_drop_codebook(name) FROM unnest('{keys,global,patterns}'::text[]) name;
 DROP TABLE shots, stills;
+SELECT facevw_drop_codebook(name) FROM unnest('{keys,global,patterns}'::text[]) name;

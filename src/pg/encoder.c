@@ -2,7 +2,11 @@
 
 #include "pg/encoder.h"
 
+#include "catalog/pg_type.h"
+#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "base/host.h"
@@ -17,20 +21,71 @@ method_of(const FvwEncoder *encoder)
 	return encoder->codebook->codebook.settings.method;
 }
 
-const FvwCachedCodebook *
-fvw_open_for_frames(FunctionCallInfo fcinfo, int argument)
+static bool
+opens_a_list(const char *characters, size_t length)
 {
-	const text *name = PG_GETARG_TEXT_PP(argument);
-	const FvwCachedCodebook *codebook = fvw_cache_open(fcinfo, name);
-	bool takes_embeddings = codebook->codebook.settings.method->input == FVW_EMBEDDINGS;
+	size_t blanks = 0;
 
-	if (takes_embeddings !=
-		fvw_is_embedding_type(get_fn_expr_argtype(fcinfo->flinfo, argument + 1)))
+	while (blanks < length && characters[blanks] == ' ')
+		blanks++;
+	return blanks < length && (characters[blanks] == '[' || characters[blanks] == '{');
+}
+
+/* pgvector and JSON write square brackets where an array has braces. */
+static Datum
+embedding_from_text(char *list)
+{
+	for (char *character = list; *character != '\0'; character++)
+		if (*character == '[' || *character == ']')
+			*character = *character == '[' ? '{' : '}';
+	return OidInputFunctionCall(F_ARRAY_IN, list, FLOAT8OID, -1);
+}
+
+/* An untyped value has been read as bytes, whatever it was meant to be. No image opens a list. */
+static Datum
+frame_from_untyped(Datum value, Oid type, bool *is_embedding)
+{
+	Oid output;
+	bool is_varlena;
+
+	if (IsBinaryCoercible(type, BYTEAOID))
+	{
+		const bytea *bytes = DatumGetByteaPP(value);
+
+		*is_embedding = opens_a_list(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
+		return *is_embedding ? embedding_from_text(text_to_cstring(bytes)) : PointerGetDatum(bytes);
+	}
+	getTypeOutputInfo(type, &output, &is_varlena);
+
+	char *written = OidOutputFunctionCall(output, value);
+
+	*is_embedding = opens_a_list(written, strlen(written));
+	return *is_embedding ? embedding_from_text(written)
+						 : DirectFunctionCall1(byteain, CStringGetDatum(written));
+}
+
+FvwFrames
+fvw_frames_for(const FvwCachedCodebook *codebook, const text *name, Datum value, Oid type)
+{
+	Oid base = getBaseType(type);
+	bool takes_embeddings = codebook->codebook.settings.method->input == FVW_EMBEDDINGS;
+	bool is_embedding = fvw_is_embedding_type(base);
+
+	if (!is_embedding && base != BYTEAOID && base != BYTEAARRAYOID)
+		value = frame_from_untyped(value, base, &is_embedding);
+	if (is_embedding != takes_embeddings)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 			errmsg("codebook \"%s\" takes %s", text_to_cstring(name),
 				takes_embeddings ? "embeddings, not images" : "images, not embeddings"),
-			errhint("A value without a type is read as an image. Cast an embedding to real[]."));
-	return codebook;
+			errhint("An image is a bytea. An embedding is an array, or text like '[0.1, 0.2]'."));
+	return (FvwFrames){value, base == BYTEAARRAYOID};
+}
+
+FvwFrames
+fvw_frames_argument(FunctionCallInfo fcinfo, int name_argument, const FvwCachedCodebook *codebook)
+{
+	return fvw_frames_for(codebook, PG_GETARG_TEXT_PP(name_argument),
+		PG_GETARG_DATUM(name_argument + 1), get_fn_expr_argtype(fcinfo->flinfo, name_argument + 1));
 }
 
 FvwEncoder
@@ -57,8 +112,8 @@ fvw_encoder_add(const FvwEncoder *encoder, Datum value, int64 position)
 		fvw_raise_at(psprintf("frame " INT64_FORMAT, position), &problem);
 }
 
-void
-fvw_encoder_add_images(const FvwEncoder *encoder, Datum images)
+static void
+add_images(const FvwEncoder *encoder, Datum images)
 {
 	ArrayIterator iterator = array_create_iterator(DatumGetArrayTypeP(images), 0, NULL);
 	MemoryContext frame_context =
@@ -75,6 +130,15 @@ fvw_encoder_add_images(const FvwEncoder *encoder, Datum images)
 	}
 	MemoryContextSwitchTo(outer);
 	MemoryContextDelete(frame_context);
+}
+
+void
+fvw_encoder_add_frames(const FvwEncoder *encoder, FvwFrames frames)
+{
+	if (frames.are_several)
+		add_images(encoder, frames.value);
+	else
+		fvw_encoder_add(encoder, frames.value, 0);
 }
 
 ArrayType *

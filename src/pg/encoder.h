@@ -13,9 +13,23 @@ typedef struct FvwEncoder
 	void *state;
 } FvwEncoder;
 
-/* Opens the codebook that an argument names, if it takes the kind of frame that the next one holds.
+/* An image or an embedding, or else a bytea[] of images. */
+typedef struct FvwFrames
+{
+	Datum value;
+	bool are_several;
+} FvwFrames;
+
+/*
+ * Reads a value of any type as what the codebook takes, or raises an error that names the codebook.
+ * An embedding may arrive as text, in square brackets or in braces.
  */
-extern const FvwCachedCodebook *fvw_open_for_frames(FunctionCallInfo fcinfo, int argument);
+extern FvwFrames fvw_frames_for(
+	const FvwCachedCodebook *codebook, const text *name, Datum value, Oid type);
+
+/* The same for the argument that follows the one which names the codebook. */
+extern FvwFrames fvw_frames_argument(
+	FunctionCallInfo fcinfo, int name_argument, const FvwCachedCodebook *codebook);
 
 /* Lasts as long as the current memory context. */
 extern FvwEncoder fvw_encoder_begin(const FvwCachedCodebook *codebook);
@@ -23,8 +37,8 @@ extern FvwEncoder fvw_encoder_begin(const FvwCachedCodebook *codebook);
 /* An error names the frame's position, unless that is 0. */
 extern void fvw_encoder_add(const FvwEncoder *encoder, Datum value, int64 position);
 
-/* Adds each image of a bytea[] that is not NULL. */
-extern void fvw_encoder_add_images(const FvwEncoder *encoder, Datum images);
+/* Skips the images of a bytea[] that are NULL. */
+extern void fvw_encoder_add_frames(const FvwEncoder *encoder, FvwFrames frames);
 
 extern ArrayType *fvw_encoder_words(const FvwEncoder *encoder);
 extern FvwQuery *fvw_encoder_query(const FvwEncoder *encoder, int32 min_rank);

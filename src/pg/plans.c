@@ -110,6 +110,10 @@ fvw_run_planned(const char *query, const FvwParameters *parameters, DestReceiver
 	SPIExecuteOptions options = {
 		.params = makeParamList(parameters->count), .read_only = true, .dest = rows};
 
+	/* The estimate counts branches that hardly ever run, and compiling would outlast the search. */
+	int settings = NewGUCNestLevel();
+
+	set_config_option("jit", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 	if (entry == NULL)
 		entry = add_entry(key, query, parameters);
 	dlist_move_head(&entries, &entry->node);
@@ -129,4 +133,16 @@ fvw_run_planned(const char *query, const FvwParameters *parameters, DestReceiver
 		entry->users--;
 	}
 	PG_END_TRY();
+	AtEOXact_GUC(true, settings);
+}
+
+NullableDatum
+fvw_planned_value(uint64 row, int column)
+{
+	NullableDatum result = {.isnull = true};
+
+	if (row < SPI_processed)
+		result.value = SPI_getbinval(
+			SPI_tuptable->vals[row], SPI_tuptable->tupdesc, column + 1, &result.isnull);
+	return result;
 }

@@ -4,7 +4,7 @@
 
 #include "tcop/dest.h"
 
-#define FVW_MAX_PARAMETERS 4
+#define FVW_MAX_PARAMETERS 5
 
 typedef struct FvwParameters
 {
@@ -18,5 +18,8 @@ typedef struct FvwParameters
  * without one to SPI_tuptable.
  */
 extern void fvw_run_planned(const char *query, const FvwParameters *parameters, DestReceiver *rows);
+
+/* A value of SPI_tuptable, or NULL beyond its last row. Rows and columns count from 0. */
+extern NullableDatum fvw_planned_value(uint64 row, int column);
 
 #endif

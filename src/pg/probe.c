@@ -76,19 +76,14 @@ remember(Probe probe)
 	MemoryContextRegisterResetCallback(place->context, &place->forget);
 }
 
-static void
-add_frame(const FvwEncoder *encoder, Datum frame)
-{
-	fvw_encoder_add(encoder, frame, 0);
-}
-
 Datum
-fvw_encode_probe(FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwAddProbe add)
+fvw_encode_probe(
+	FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwFrames frames, FvwAddProbe add)
 {
 	Probe probe = {.digest = codebook->digest,
 		.min_rank = PG_GETARG_INT32(2),
 		.add = add,
-		.value = PG_GETARG_VARLENA_P(1)};
+		.value = PG_DETOAST_DATUM(frames.value)};
 	const Probe *known = recall(&probe);
 
 	if (known != NULL)
@@ -97,7 +92,7 @@ fvw_encode_probe(FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, Fvw
 	FvwEncoder encoder = fvw_encoder_begin(codebook);
 
 	elog(DEBUG2, "facevw encodes a probe");
-	add(&encoder, PointerGetDatum(probe.value));
+	add(&encoder, (FvwFrames){PointerGetDatum(probe.value), frames.are_several});
 	probe.query = fvw_encoder_query(&encoder, probe.min_rank);
 	remember(probe);
 	PG_RETURN_POINTER(probe.query);
@@ -106,11 +101,14 @@ fvw_encode_probe(FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, Fvw
 Datum
 facevw_frame_query(PG_FUNCTION_ARGS)
 {
-	return fvw_encode_probe(fcinfo, fvw_open_for_frames(fcinfo, 0), add_frame);
+	const FvwCachedCodebook *codebook = fvw_cache_open(fcinfo, PG_GETARG_TEXT_PP(0));
+
+	return fvw_encode_probe(
+		fcinfo, codebook, fvw_frames_argument(fcinfo, 0, codebook), fvw_encoder_add_frames);
 }
 
 Datum
 facevw_frames_query(PG_FUNCTION_ARGS)
 {
-	return fvw_encode_probe(fcinfo, fvw_open_for_frames(fcinfo, 0), fvw_encoder_add_images);
+	return facevw_frame_query(fcinfo);
 }

@@ -5,10 +5,10 @@
 #include "pg/encoder.h"
 
 /* Gives the encoder what one kind of probe holds. */
-typedef void (*FvwAddProbe)(const FvwEncoder *encoder, Datum value);
+typedef void (*FvwAddProbe)(const FvwEncoder *encoder, FvwFrames frames);
 
-/* The result of a call facevw_query(codebook, value, min_rank). */
+/* The result of a call facevw_query(codebook, frames, min_rank). */
 extern Datum fvw_encode_probe(
-	FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwAddProbe add);
+	FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwFrames frames, FvwAddProbe add);
 
 #endif

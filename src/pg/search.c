@@ -1,90 +1,84 @@
-/* facevw_search: reads its arguments, encodes the probe once, and runs the query. */
+/* facevw_search and facevw_search_among: they read their arguments and encode the probe once. */
 #include "postgres.h"
 
+#include "access/relation.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "executor/tstoreReceiver.h"
-#include "funcapi.h"
-#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 #include "utils/syscache.h"
 
 #include "base/host.h"
 #include "method/sift_words.h"
-#include "pg/embedding.h"
 #include "pg/encoder.h"
-#include "pg/frame.h"
-#include "pg/plans.h"
-#include "pg/search_query.h"
+#include "pg/names.h"
+#include "pg/results.h"
+#include "pg/search_run.h"
 #include "pg/sift_type.h"
 #include "pg/words.h"
 
 /* Their words all join the probe, and each is compared with the whole short list. */
 #define MOST_CONFIRMED 1000
 
-enum
+/* In the order of facevw_search_among's, after its first. Each facevw_search lacks one or two. */
+typedef struct Arguments
 {
-	RELATION_ARGUMENT,
-	CODEBOOK_ARGUMENT,
-	PROBE_ARGUMENT,
-	CANDIDATES_ARGUMENT,
-	SHORTLIST_ARGUMENT,
-	CONFIRMED_ARGUMENT,
-	TRACK_COLUMN_ARGUMENT,
-	WORDS_COLUMN_ARGUMENT,
-	SIGNATURE_COLUMN_ARGUMENT,
-	SIFT_COLUMN_ARGUMENT,
+	NullableDatum relation;
+	NullableDatum codebook;
+	NullableDatum probe;
+	NullableDatum candidates;
+	NullableDatum shortlist;
+	NullableDatum confirmed;
+	NullableDatum track_column;
+	NullableDatum words_column;
+	NullableDatum signature_column;
+	NullableDatum sift_column;
+	NullableDatum min_rank;
+	NullableDatum probe_signature;
+	NullableDatum probe_sift;
+	NullableDatum among;
+	Oid probe_type;
+	Oid among_type;
+} Arguments;
 
-	MIN_RANK_ARGUMENT, /* with frames */
-
-	PROBE_SIGNATURE_ARGUMENT = MIN_RANK_ARGUMENT, /* with a facequery */
-	PROBE_SIFT_ARGUMENT
-};
-
-/* The parameters that search_query.h describes. */
-enum
-{
-	QUERY,
-	SIGNATURE,
-	SIFT,
-	CONFIRMED,
-	PARAMETER_COUNT
-};
-
-/* Fills in the probe's parameters and the columns that they are compared with. */
-typedef void (*ReadProbe)(FunctionCallInfo fcinfo, FvwSearch *search, NullableDatum *probe);
+#define PROBE_PLACE 2
+#define SHARED_ARGUMENTS 10
 
 PG_FUNCTION_INFO_V1(facevw_search_by_frames);
 PG_FUNCTION_INFO_V1(facevw_search_by_query);
+PG_FUNCTION_INFO_V1(facevw_search_among);
+
+static const NullableDatum absent = {.isnull = true};
+
+static Arguments
+shared_arguments(FunctionCallInfo fcinfo, int first)
+{
+	const NullableDatum *given = fcinfo->args + first;
+
+	return (Arguments){given[0], given[1], given[2], given[3], given[4], given[5], given[6],
+		given[7], given[8], given[9], absent, absent, absent, absent,
+		get_fn_expr_argtype(fcinfo->flinfo, first + PROBE_PLACE), InvalidOid};
+}
 
 static Oid
 own_type(FunctionCallInfo fcinfo, const char *name)
 {
 	return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
-		ObjectIdGetDatum(get_func_namespace(fcinfo->flinfo->fn_oid)));
-}
-
-static void
-require_argument(FunctionCallInfo fcinfo, int argument)
-{
-	/* An empty list would say that the person is not there. */
-	if (PG_ARGISNULL(argument))
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-			errmsg("facevw_search was given a NULL argument"),
-			errhint("Check that the codebook is named and the probe was found."));
+		ObjectIdGetDatum(fvw_own_schema(fcinfo)));
 }
 
 /* The column that an argument names, or else the one with the usual name. */
 static const char *
-required_column(FunctionCallInfo fcinfo, int argument, const char *usual)
+required_column(const FvwSearch *search, NullableDatum argument, const char *usual)
 {
-	Oid relation = PG_GETARG_OID(RELATION_ARGUMENT);
-	const char *name = PG_ARGISNULL(argument) ? usual : NameStr(*PG_GETARG_NAME(argument));
+	const char *name = argument.isnull ? usual : NameStr(*DatumGetName(argument.value));
 
-	if (get_attnum(relation, name) == InvalidAttrNumber)
+	if (get_attnum(search->relation, name) == InvalidAttrNumber)
 	{
-		const char *relation_name = fvw_qualified_name(relation);
+		const char *relation_name = fvw_qualified_name(search->relation);
 
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
 			errmsg("%s has no column \"%s\"", relation_name, name),
@@ -93,112 +87,167 @@ required_column(FunctionCallInfo fcinfo, int argument, const char *usual)
 	return name;
 }
 
-/* Likewise, or NULL: a column that has the usual name and another type is somebody else's. */
+/* Likewise, but a primary key of one column stands in for a missing column "track". */
 static const char *
-optional_column(FunctionCallInfo fcinfo, int argument, const char *usual, const char *type)
+key_column(const FvwSearch *search, NullableDatum argument)
 {
-	Oid relation = PG_GETARG_OID(RELATION_ARGUMENT);
-	AttrNumber column = get_attnum(relation, usual);
+	Oid constraint;
+	int member;
 
-	if (!PG_ARGISNULL(argument))
-		return required_column(fcinfo, argument, usual);
-	if (column != InvalidAttrNumber &&
-		getBaseType(get_atttype(relation, column)) == own_type(fcinfo, type))
+	if (argument.isnull && get_attnum(search->relation, "track") == InvalidAttrNumber &&
+		bms_get_singleton_member(
+			get_primary_key_attnos(search->relation, true, &constraint), &member))
+		return get_attname(
+			search->relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber), false);
+	return required_column(search, argument, "track");
+}
+
+/* The column that an argument names, or else the type's one column, or its usual one, or NULL. */
+static const char *
+typed_column(const FvwSearch *search, NullableDatum argument, const char *usual, const char *type)
+{
+	if (!argument.isnull)
+		return required_column(search, argument, usual);
+
+	Oid wanted = own_type(search->call, type);
+	Relation relation = relation_open(search->relation, AccessShareLock);
+	List *names = NIL;
+	bool has_usual = false;
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(relation); i++)
+	{
+		Form_pg_attribute column = TupleDescAttr(RelationGetDescr(relation), i);
+
+		if (!column->attisdropped && getBaseType(column->atttypid) == wanted)
+		{
+			names = lappend(names, pstrdup(NameStr(column->attname)));
+			has_usual |= strcmp(llast(names), usual) == 0;
+		}
+	}
+	relation_close(relation, NoLock);
+	if (has_usual)
 		return usual;
-	return NULL;
+	if (list_length(names) > 1)
+		ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_COLUMN),
+			errmsg("%s has several columns of type %s", get_rel_name(search->relation), type),
+			errhint("Name one with the option %s_column.", usual));
+	return names == NIL ? NULL : linitial(names);
 }
 
 static NullableDatum
-result_value(int column)
+find_keypoints(const FvwSearch *search, FvwFrames frames)
 {
-	NullableDatum result = {.isnull = true};
+	FvwParameters images = {1, {frames.are_several ? BYTEAARRAYOID : BYTEAOID}, {{frames.value}}};
 
-	if (SPI_processed > 0)
-		result.value =
-			SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, column + 1, &result.isnull);
-	return result;
-}
-
-static NullableDatum
-find_keypoints(const FvwSearch *search, Datum probe, bool is_several)
-{
-	FvwParameters images = {1, {is_several ? BYTEAARRAYOID : BYTEAOID}, {{probe}}};
-
-	fvw_run_planned(psprintf("SELECT %s.%s($1)", search->schema,
-						is_several ? "facevw_sharpest_sift" : "facevw_sift"),
+	fvw_run_planned(psprintf("SELECT %s($1)",
+						frames.are_several ? fvw_internal_routine(search->call, "sharpest_sift")
+										   : psprintf("%s.facevw_sift", search->schema)),
 		&images, NULL);
-	return result_value(0);
+	return fvw_planned_value(0, 0);
 }
 
 /* A probe of frames gets a signature and keypoints where the relation has a column for them. */
 static void
-read_frames(FunctionCallInfo fcinfo, FvwSearch *search, NullableDatum *probe)
+read_frames(const Arguments *given, const FvwCachedCodebook *codebook, FvwSearch *search,
+	NullableDatum *probe)
 {
-	Datum frames = PG_GETARG_DATUM(PROBE_ARGUMENT);
-	Oid type = get_fn_expr_argtype(fcinfo->flinfo, PROBE_ARGUMENT);
-	FvwEncoder encoder = fvw_encoder_begin(fvw_open_for_frames(fcinfo, CODEBOOK_ARGUMENT));
+	FvwFrames frames = fvw_frames_for(
+		codebook, DatumGetTextPP(given->codebook.value), given->probe.value, given->probe_type);
+	FvwEncoder encoder = fvw_encoder_begin(codebook);
 
-	require_argument(fcinfo, MIN_RANK_ARGUMENT);
-	search->by_sift_distance = encoder.codebook->codebook.settings.method == &fvw_sift_method;
+	if (!given->probe_signature.isnull || !given->probe_sift.isnull)
+		fvw_fail(FVW_BAD_ARGUMENT, "A probe of frames brings its own.",
+			"probe_signature and probe_sift go only with a facequery");
 	if (search->shortlist > 0)
 	{
-		const char *sift_column = optional_column(fcinfo, SIFT_COLUMN_ARGUMENT, "sift", "facesift");
+		const char *sift_column = codebook->codebook.settings.method->input == FVW_IMAGES
+									  ? typed_column(search, given->sift_column, "sift", "facesift")
+									  : NULL;
 
-		if (sift_column != NULL && !fvw_is_embedding_type(type))
-			probe[SIFT] = find_keypoints(search, frames, type == BYTEAARRAYOID);
-		if (!probe[SIFT].isnull)
+		if (sift_column != NULL)
+			probe[FVW_SIFT_PARAMETER] = find_keypoints(search, frames);
+		if (!probe[FVW_SIFT_PARAMETER].isnull)
 			search->sift_column = sift_column;
 		search->signature_column =
-			optional_column(fcinfo, SIGNATURE_COLUMN_ARGUMENT, "signature", "facesignature");
+			typed_column(search, given->signature_column, "signature", "facesignature");
 	}
 
-	if (type == BYTEAARRAYOID)
-		fvw_encoder_add_images(&encoder, frames);
-	else if (search->by_sift_distance && !probe[SIFT].isnull)
+	if (search->by_sift_distance && search->sift_column != NULL && !frames.are_several)
 	{
 		/* Keypoints are slow to find, so the same ones give the words. */
-		FvwSift keypoints = fvw_sift_from_datum(probe[SIFT].value);
+		FvwSift keypoints = fvw_sift_from_datum(probe[FVW_SIFT_PARAMETER].value);
 
 		fvw_sift_words_add(encoder.state, &keypoints);
 	}
 	else
-		fvw_encoder_add(&encoder, frames, 0);
+		fvw_encoder_add_frames(&encoder, frames);
 
-	probe[QUERY] = (NullableDatum){
-		PointerGetDatum(fvw_encoder_query(&encoder, PG_GETARG_INT32(MIN_RANK_ARGUMENT)))};
+	probe[FVW_QUERY_PARAMETER] = (NullableDatum){PointerGetDatum(fvw_encoder_query(
+		&encoder, given->min_rank.isnull ? 1 : DatumGetInt32(given->min_rank.value)))};
 	if (search->signature_column != NULL)
-		probe[SIGNATURE] = (NullableDatum){fvw_encoder_signature(&encoder)};
+		probe[FVW_SIGNATURE_PARAMETER] = (NullableDatum){fvw_encoder_signature(&encoder)};
+	search->needs_hits |= !given->min_rank.isnull;
+}
+
+/* The column that a part of a facequery probe is compared with, if the part was given. */
+static const char *
+column_for(const FvwSearch *search, NullableDatum part, NullableDatum argument, const char *usual,
+	const char *type)
+{
+	if (part.isnull)
+		return NULL;
+
+	const char *column = typed_column(search, argument, usual, type);
+
+	return column != NULL ? column : required_column(search, argument, usual);
 }
 
 static void
-read_query(FunctionCallInfo fcinfo, FvwSearch *search, NullableDatum *probe)
+read_query(const Arguments *given, const FvwCachedCodebook *codebook, FvwSearch *search,
+	NullableDatum *probe)
 {
-	const FvwCachedCodebook *codebook =
-		fvw_cache_open(fcinfo, PG_GETARG_TEXT_PP(CODEBOOK_ARGUMENT));
-	const FvwQuery *query = PG_GETARG_FVW_QUERY(PROBE_ARGUMENT);
+	const FvwQuery *query = DatumGetFvwQuery(given->probe.value);
 
 	fvw_require_same_codebook(codebook->tag, query->tag);
-	search->by_sift_distance = codebook->codebook.settings.method == &fvw_sift_method;
-	probe[QUERY] = (NullableDatum){PointerGetDatum(query)};
-	probe[SIGNATURE] = fcinfo->args[PROBE_SIGNATURE_ARGUMENT];
-	probe[SIFT] = fcinfo->args[PROBE_SIFT_ARGUMENT];
-	if (!probe[SIGNATURE].isnull)
-		search->signature_column = required_column(fcinfo, SIGNATURE_COLUMN_ARGUMENT, "signature");
-	if (!probe[SIFT].isnull)
-		search->sift_column = required_column(fcinfo, SIFT_COLUMN_ARGUMENT, "sift");
+	if (!given->min_rank.isnull)
+		fvw_fail(
+			FVW_BAD_ARGUMENT, "Give it to facevw_query.", "a facequery brings its own min_rank");
+	probe[FVW_QUERY_PARAMETER] = (NullableDatum){PointerGetDatum(query)};
+	probe[FVW_SIGNATURE_PARAMETER] = given->probe_signature;
+	probe[FVW_SIFT_PARAMETER] = given->probe_sift;
+	search->signature_column = column_for(
+		search, given->probe_signature, given->signature_column, "signature", "facesignature");
+	search->sift_column =
+		column_for(search, given->probe_sift, given->sift_column, "sift", "facesift");
+	search->needs_hits |= query->min_rank > 1;
 }
 
 static FvwSearch
-read_options(FunctionCallInfo fcinfo)
+read_options(FunctionCallInfo fcinfo, const Arguments *given)
 {
-	for (int argument = RELATION_ARGUMENT; argument <= CONFIRMED_ARGUMENT; argument++)
-		require_argument(fcinfo, argument);
+	bool is_among = OidIsValid(given->among_type);
 
-	FvwSearch search = {
-		.schema = quote_identifier(get_namespace_name(get_func_namespace(fcinfo->flinfo->fn_oid))),
-		.relation = PG_GETARG_OID(RELATION_ARGUMENT),
-		.candidates = PG_GETARG_INT32(CANDIDATES_ARGUMENT),
-		.shortlist = PG_GETARG_INT32(SHORTLIST_ARGUMENT)};
+	/* An empty list would say that the person is not there. */
+	if (given->relation.isnull || given->codebook.isnull || given->probe.isnull ||
+		given->candidates.isnull || given->confirmed.isnull)
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+			errmsg("facevw_search was given a NULL argument"),
+			errhint("Check that the codebook is named and the probe was found."));
+	if (is_among && given->among.isnull)
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+			errmsg("the tracks to search among must not be NULL"),
+			errhint("Where no row passes, ARRAY(SELECT ...) is empty, while array_agg is NULL."));
+
+	FvwSearch search = {.call = fcinfo,
+		.schema = quote_identifier(get_namespace_name(fvw_own_schema(fcinfo))),
+		.relation = DatumGetObjectId(given->relation.value),
+		.key_type = is_among ? get_base_element_type(given->among_type) : TEXTOID,
+		.is_among = is_among,
+		.needs_hits = !given->shortlist.isnull,
+		.is_complete = given->shortlist.isnull,
+		.candidates = DatumGetInt32(given->candidates.value),
+		.shortlist =
+			given->shortlist.isnull ? PG_INT32_MAX : DatumGetInt32(given->shortlist.value)};
 
 	if (search.candidates < 1 || search.shortlist < 0)
 		fvw_fail(FVW_BAD_ARGUMENT,
@@ -206,78 +255,41 @@ read_options(FunctionCallInfo fcinfo)
 			search.candidates < 1 ? "candidates must be positive"
 								  : "shortlist must not be negative");
 
-	ArrayType *confirmed = PG_GETARG_ARRAYTYPE_P(CONFIRMED_ARGUMENT);
+	ArrayType *confirmed = DatumGetArrayTypeP(given->confirmed.value);
 
 	if (ArrayGetNItems(ARR_NDIM(confirmed), ARR_DIMS(confirmed)) > MOST_CONFIRMED)
 		fvw_fail(FVW_OVER_LIMIT, "Choose those that differ most from each other.",
 			"a search takes at most %d confirmed tracks", MOST_CONFIRMED);
-	search.track_column = required_column(fcinfo, TRACK_COLUMN_ARGUMENT, "track");
-	search.words_column = required_column(fcinfo, WORDS_COLUMN_ARGUMENT, "words");
+	search.track_column = key_column(&search, given->track_column);
+	search.words_column = required_column(&search, given->words_column, "words");
 	return search;
 }
 
-/* Adds the confirmed tracks' words, signatures and keypoints to the probe's. */
-static void
-add_confirmed(FvwSearch *search, FvwParameters *parameters)
-{
-	fvw_run_planned(
-		psprintf("SELECT * FROM %s.facevw_add_confirmed($1, $2, $3, $4, %u::pg_catalog.regclass,"
-				 " %s::pg_catalog.name, %s::pg_catalog.text)",
-			search->schema, search->relation, quote_literal_cstr(search->track_column),
-			quote_literal_cstr(fvw_search_columns(search))),
-		parameters, NULL);
-	for (int i = QUERY; i <= SIFT; i++)
-	{
-		parameters->types[i] = SPI_gettypeid(SPI_tuptable->tupdesc, i + 1);
-		parameters->values[i] = result_value(i);
-	}
-	search->confirmed_rows = DatumGetInt64(result_value(CONFIRMED).value);
-}
-
-/* The rows go to a tuplestore, so that a list of any length stays within work_mem. */
-static DestReceiver *
-begin_result(FunctionCallInfo fcinfo)
-{
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-
-	if (result == NULL || !IsA(result, ReturnSetInfo) || !(result->allowedModes & SFRM_Materialize))
-		elog(ERROR, "facevw_search called where no set can be returned");
-
-	DestReceiver *rows = CreateDestReceiver(DestTuplestore);
-	MemoryContext query_memory = result->econtext->ecxt_per_query_memory;
-	MemoryContext outer = MemoryContextSwitchTo(query_memory);
-
-	result->returnMode = SFRM_Materialize;
-	result->setDesc = CreateTupleDescCopy(result->expectedDesc);
-	result->setResult =
-		tuplestore_begin_heap(result->allowedModes & SFRM_Materialize_Random, false, work_mem);
-	MemoryContextSwitchTo(outer);
-	SetTuplestoreDestReceiverParams(rows, result->setResult, query_memory, false, NULL, NULL);
-	return rows;
-}
-
 static Datum
-find_candidates(FunctionCallInfo fcinfo, ReadProbe read_probe)
+find_candidates(FunctionCallInfo fcinfo, const Arguments *given)
 {
-	DestReceiver *rows = begin_result(fcinfo);
+	DestReceiver *rows = CreateDestReceiver(DestTuplestore);
 
+	SetTuplestoreDestReceiverParams(
+		rows, fvw_begin_rows(fcinfo)->setResult, CurrentMemoryContext, false, NULL, NULL);
 	SPI_connect();
 
-	FvwSearch search = read_options(fcinfo);
-	FvwParameters parameters = {PARAMETER_COUNT,
+	FvwSearch search = read_options(fcinfo, given);
+	const FvwCachedCodebook *codebook =
+		fvw_cache_open(fcinfo, DatumGetTextPP(given->codebook.value));
+	const FvwMethod *method = codebook->codebook.settings.method;
+	FvwParameters parameters = {FVW_SEARCH_PARAMETERS,
 		{own_type(fcinfo, "facequery"), own_type(fcinfo, "facesignature"),
-			own_type(fcinfo, "facesift"), TEXTARRAYOID},
-		{[SIGNATURE].isnull = true,
-			[SIFT].isnull = true,
-			[CONFIRMED] = fcinfo->args[CONFIRMED_ARGUMENT]}};
+			own_type(fcinfo, "facesift"), TEXTARRAYOID,
+			search.is_among ? given->among_type : TEXTARRAYOID},
+		{absent, absent, absent, given->confirmed, given->among}};
 
-	read_probe(fcinfo, &search, parameters.values);
-	if (DatumGetFvwQuery(parameters.values[QUERY].value)->count == 0)
-		ereport(WARNING, errmsg("the probe has nothing usable in it, so no track can match it"),
-			errhint("facevw_inspect says what is wrong with an image."));
-	if (ARR_NDIM(PG_GETARG_ARRAYTYPE_P(CONFIRMED_ARGUMENT)) > 0)
-		add_confirmed(&search, &parameters);
-	fvw_run_planned(fvw_search_query(&search), &parameters, rows);
+	search.by_sift_distance = method == &fvw_sift_method;
+	if (getBaseType(given->probe_type) == parameters.types[FVW_QUERY_PARAMETER])
+		read_query(given, codebook, &search, parameters.values);
+	else
+		read_frames(given, codebook, &search, parameters.values);
+	fvw_run_search(&search, method->input == FVW_EMBEDDINGS, &parameters, rows);
 	SPI_finish();
 	return (Datum) 0;
 }
@@ -285,11 +297,32 @@ find_candidates(FunctionCallInfo fcinfo, ReadProbe read_probe)
 Datum
 facevw_search_by_frames(PG_FUNCTION_ARGS)
 {
-	return find_candidates(fcinfo, read_frames);
+	Arguments given = shared_arguments(fcinfo, 0);
+
+	given.min_rank = fcinfo->args[SHARED_ARGUMENTS];
+	return find_candidates(fcinfo, &given);
 }
 
 Datum
 facevw_search_by_query(PG_FUNCTION_ARGS)
 {
-	return find_candidates(fcinfo, read_query);
+	Arguments given = shared_arguments(fcinfo, 0);
+
+	given.probe_signature = fcinfo->args[SHARED_ARGUMENTS];
+	given.probe_sift = fcinfo->args[SHARED_ARGUMENTS + 1];
+	return find_candidates(fcinfo, &given);
+}
+
+Datum
+facevw_search_among(PG_FUNCTION_ARGS)
+{
+	Arguments given = shared_arguments(fcinfo, 1);
+	const NullableDatum *last = fcinfo->args + 1 + SHARED_ARGUMENTS;
+
+	given.among = fcinfo->args[0];
+	given.among_type = get_fn_expr_argtype(fcinfo->flinfo, 0);
+	given.min_rank = last[0];
+	given.probe_signature = last[1];
+	given.probe_sift = last[2];
+	return find_candidates(fcinfo, &given);
 }

@@ -1,18 +1,28 @@
-/* The query runs under the caller's search_path, which views may need, so it qualifies names. */
+/* The queries run under the caller's search_path, which views may need, so they qualify names. */
 #include "postgres.h"
 
 #include "pg/search_query.h"
 
+#include "access/htup_details.h"
 #include "catalog/pg_class.h"
-#include "catalog/pg_type.h"
-#include "executor/spi.h"
+#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
-#include "pg/plans.h"
+#include "pg/names.h"
 
 /* No two SIFT descriptors are further apart than 255 times the square root of 128. */
 #define GREATEST_SIFT_DISTANCE "2884.9957"
+
+/* Keypoints are slow to compare, so by default only the best tracks by signature get that far. */
+#define FUSED_TRACKS 100
+
+/* So many tracks beyond the last place are fetched, to see all that tie for it. */
+#define ROOM_FOR_TIES 16
+
+/* Writes the query for one relation: the one that is searched, or a shard of it. */
+typedef const char *(*PartQuery)(const FvwSearch *search, Oid part, const char *condition);
 
 const char *
 fvw_qualified_name(Oid relation)
@@ -42,6 +52,119 @@ fvw_search_columns(const FvwSearch *search)
 		column_or_null(search->sift_column, search->schema, "facesift"));
 }
 
+static const char *
+table_of(const FvwSearch *search, Oid part)
+{
+	return psprintf("(SELECT %s FROM %s) t", fvw_search_columns(search), fvw_qualified_name(part));
+}
+
+/* A FROM list and a WHERE clause for the tracks that are searched. */
+static const char *
+tracks_of(const FvwSearch *search, Oid part)
+{
+	const char *listed = "key OPERATOR(pg_catalog.=) ANY (SELECT pg_catalog.unnest($5))";
+	const char *table = table_of(search, part);
+
+	if (!search->is_among)
+		return psprintf("%s WHERE true", table);
+
+	/* A shard can apply only this form. */
+	if (search->shards != NIL)
+		return psprintf("%s WHERE key OPERATOR(pg_catalog.=) ANY ($5)", table);
+
+	/* OFFSET 0 keeps later conditions from the other rows, which may be of other codebooks. */
+	if (search->fetches_by_key)
+		return psprintf("(SELECT * FROM %s WHERE %s OFFSET 0) t WHERE true", table, listed);
+
+	/* IS TRUE makes it a hashed filter, which an ordered index scan can apply, and not a join. */
+	return psprintf("%s WHERE (%s) IS TRUE", table, listed);
+}
+
+/* Unless the union is materialized, the planner merges the shards, and asks one by one. */
+static const char *
+from_every_part(const FvwSearch *search, PartQuery query, const char *condition)
+{
+	StringInfoData parts;
+	ListCell *shard;
+
+	if (search->shards == NIL)
+		return query(search, search->relation, condition);
+	initStringInfo(&parts);
+	foreach (shard, search->shards)
+		appendStringInfo(&parts, "%s(%s)", parts.len > 0 ? " UNION ALL " : "",
+			query(search, lfirst_oid(shard), condition));
+	return psprintf("WITH parts AS MATERIALIZED (%s) SELECT * FROM parts", parts.data);
+}
+
+static const char *
+count_rows(const FvwSearch *search, Oid part, const char *condition)
+{
+	return psprintf("SELECT pg_catalog.count(*) FROM %s", fvw_qualified_name(part));
+}
+
+const char *
+fvw_count_query(const FvwSearch *search)
+{
+	return from_every_part(search, count_rows, NULL);
+}
+
+static const char *
+first_row(const FvwSearch *search, Oid part, const char *condition)
+{
+	return psprintf("SELECT key::pg_catalog.text, words[1], signature IS NULL"
+					" FROM (SELECT * FROM %s AND (%s) OFFSET 0) unfit ORDER BY unfit.key LIMIT 1",
+		tracks_of(search, part), condition);
+}
+
+/* A foreign table's constraints are not enforced. */
+static bool
+may_be_null(const FvwSearch *search, const char *column)
+{
+	if (column == NULL)
+		return false;
+
+	HeapTuple row = SearchSysCacheCopyAttName(search->relation, column);
+
+	return row == NULL || !((Form_pg_attribute) GETSTRUCT(row))->attnotnull ||
+		   search->shards != NIL || get_rel_relkind(search->relation) == RELKIND_FOREIGN_TABLE;
+}
+
+const char *
+fvw_unfilled_row_query(const FvwSearch *search)
+{
+	if (may_be_null(search, search->signature_column))
+		return from_every_part(search, first_row, "words IS NULL OR signature IS NULL");
+	if (may_be_null(search, search->words_column))
+		return from_every_part(search, first_row, "words IS NULL");
+	return NULL;
+}
+
+/* An index on facevw_tag gives the least and the greatest at once, and spares the scan. */
+static const char *
+first_row_of_other_tag(const FvwSearch *search, Oid part, const char *differs)
+{
+	const char *tag = psprintf("%s.facevw_tag(words, signature)", search->schema);
+	const char *condition = psprintf("%s %s", tag, differs);
+
+	if (!search->fetches_by_key)
+		condition =
+			psprintf("(SELECT pg_catalog.min(%s) %s OR pg_catalog.max(%s) %s FROM %s) AND %s", tag,
+				differs, tag, differs, table_of(search, part), condition);
+	return first_row(search, part, condition);
+}
+
+const char *
+fvw_unfit_row_query(const FvwSearch *search, int32 tag, bool tags_signatures)
+{
+	const char *differs = psprintf("OPERATOR(pg_catalog.<>) (%d)", tag);
+
+	if (tags_signatures)
+		return from_every_part(search, first_row_of_other_tag, differs);
+	return from_every_part(search, first_row,
+		psprintf("(words[1] %s) IS NOT FALSE%s", differs,
+			search->signature_column != NULL ? " OR signature IS NULL" : ""));
+}
+
 static bool
 reranks(const FvwSearch *search)
 {
@@ -49,79 +172,29 @@ reranks(const FvwSearch *search)
 		   (search->signature_column != NULL || search->sift_column != NULL);
 }
 
-static const char *
-best_by_hits(const FvwSearch *search, Oid relation, const char *condition, int64 limit)
+static bool
+fuses(const FvwSearch *search)
 {
-	return psprintf("SELECT key, words OPERATOR(%s.<#>) $1 AS distance, signature, sift"
-					" FROM (SELECT %s FROM %s) t WHERE words OPERATOR(%s.@@) $1 AND %s"
-					" ORDER BY distance, key LIMIT " INT64_FORMAT,
-		search->schema, fvw_search_columns(search), fvw_qualified_name(relation), search->schema,
-		condition, limit);
+	return search->signature_column != NULL && search->sift_column != NULL;
 }
 
-/* The OIDs of the partitions to ask one by one, or NIL. */
-static List *
-find_shards(const FvwSearch *search)
-{
-	FvwParameters relation = {1, {REGCLASSOID}, {{ObjectIdGetDatum(search->relation)}}};
-	List *shards = NIL;
-	bool is_null;
-
-	if (get_rel_relkind(search->relation) != RELKIND_PARTITIONED_TABLE)
-		return NIL;
-	fvw_run_planned(psprintf("SELECT %s.facevw_shards($1)", search->schema), &relation, NULL);
-	for (uint64 row = 0; row < SPI_processed; row++)
-		shards = lappend_oid(shards, DatumGetObjectId(SPI_getbinval(SPI_tuptable->vals[row],
-										 SPI_tuptable->tupdesc, 1, &is_null)));
-	return shards;
-}
-
-/* The best tracks by hits, without the confirmed ones. */
-static const char *
-shortlist_query(const FvwSearch *search)
-{
-	int length = Max(search->candidates, reranks(search) ? search->shortlist : 0);
-	const char *unconfirmed =
-		search->confirmed_rows > 0
-			? "(key::pg_catalog.text OPERATOR(pg_catalog.=) ANY ($4)) IS NOT TRUE"
-			: "true";
-	List *shards = find_shards(search);
-	StringInfoData parts;
-	ListCell *shard;
-
-	if (shards == NIL)
-		return best_by_hits(search, search->relation, unconfirmed, length);
-
-	/* A filter that a shard cannot apply would hold back its LIMIT, so it sends a few more rows. */
-	initStringInfo(&parts);
-	foreach (shard, shards)
-		appendStringInfo(&parts, "%s(%s)", parts.len > 0 ? " UNION ALL " : "",
-			best_by_hits(search, lfirst_oid(shard), "true", length + search->confirmed_rows));
-
-	/* Unless the union is materialized, the planner merges the shards, and asks one by one. */
-	return psprintf("WITH best AS MATERIALIZED (%s) SELECT * FROM best WHERE %s ORDER BY distance, "
-					"key LIMIT %d",
-		parts.data, unconfirmed, length);
-}
-
-/* Of the row "candidate" to one example's signature and keypoints. */
+/* Of the row "t" to one example's signature and keypoints. */
 static const char *
 similarity_to(const FvwSearch *search, const char *signature, const char *sift)
 {
 	const char *schema = search->schema;
-	const char *by_signature =
-		psprintf("%s.facevw_similarity(%s, candidate.signature)", schema, signature);
-	const char *by_sift = psprintf("%s.facevw_sift_similarity(%s, candidate.sift)", schema, sift);
+	const char *by_signature = psprintf("%s.facevw_similarity(%s, t.signature)", schema, signature);
+	const char *by_sift = psprintf("%s.facevw_sift_similarity(%s, t.sift)", schema, sift);
 
 	if (search->sift_column == NULL)
 		return by_signature;
 
 	/* Fused and plain scores differ in scale, so a list has only one kind. */
-	if (search->signature_column != NULL)
+	if (fuses(search))
 		return psprintf("CASE WHEN all_have_sift THEN %s.facevw_fuse(%s, %s) ELSE %s END", schema,
 			by_signature, by_sift, by_signature);
 	if (search->by_sift_distance)
-		return psprintf("1 OPERATOR(pg_catalog.-) (%s.facevw_sift_distance(%s, candidate.sift)"
+		return psprintf("1 OPERATOR(pg_catalog.-) (%s.facevw_sift_distance(%s, t.sift)"
 						" OPERATOR(pg_catalog./) " GREATEST_SIFT_DISTANCE ")",
 			schema, sift);
 	return by_sift;
@@ -130,32 +203,129 @@ similarity_to(const FvwSearch *search, const char *signature, const char *sift)
 static const char *
 similarity(const FvwSearch *search)
 {
-	const char *score;
-
-	if (!reranks(search))
-		return "NULL";
 	if (search->confirmed_rows == 0)
-		score = similarity_to(search, "$2", "$3");
-	else
-		score = psprintf("(SELECT pg_catalog.avg(%s) FROM ROWS FROM (pg_catalog.unnest($2),"
-						 " pg_catalog.unnest($3)) example (signature, sift))",
-			similarity_to(search, "example.signature", "example.sift"));
+		return similarity_to(search, "$2", "$3");
+	return psprintf("(SELECT pg_catalog.avg(%s)::real FROM ROWS FROM (pg_catalog.unnest($2),"
+					" pg_catalog.unnest($3)) example (signature, sift))",
+		similarity_to(search, "example.signature", "example.sift"));
+}
+
+static const char *
+signature_similarity(const FvwSearch *search)
+{
+	FvwSearch without_sift = *search;
+
+	without_sift.sift_column = NULL;
+	return similarity(&without_sift);
+}
+
+static int
+kept_by_hits(const FvwSearch *search)
+{
+	return Max(search->candidates, reranks(search) ? search->shortlist : 0);
+}
+
+static int
+kept_by_signature(const FvwSearch *search)
+{
+	return Max(search->candidates, fuses(search) ? FUSED_TRACKS : 0);
+}
+
+/*
+ * This and best_by_signature give key, distance, signature and sift. They give a row more for each
+ * confirmed track, since a shard would hold back its LIMIT if it had to leave those out.
+ */
+static const char *
+best_by_hits(const FvwSearch *search, Oid part, const char *matches)
+{
+	int64 limit = kept_by_hits(search) + search->confirmed_rows;
+	const char *tracks = tracks_of(search, part);
+	const char *best = psprintf("SELECT key, words OPERATOR(%s.<#>) $1 AS distance, signature, sift"
+								" FROM %s AND %s ORDER BY distance, key LIMIT " INT64_FORMAT,
+		search->schema, tracks, matches, limit);
+
+	if (search->needs_hits)
+		return best;
+
+	/* Tracks that share no word fill the list up. They are read only if it is short. */
+	return psprintf("(%s) UNION ALL (SELECT key, 0, signature, sift FROM %s AND NOT %s"
+					" AND words[2] IS NOT NULL ORDER BY key LIMIT " INT64_FORMAT ")"
+					" LIMIT " INT64_FORMAT,
+		best, tracks, matches, limit, limit);
+}
+
+/*
+ * Hits decide between equal similarities, but are too costly to count for every track. So the
+ * nearest tracks are fetched first, and only if the tie for the last place goes on beyond them does
+ * a second pass fetch all of it. Blank tracks have no similarity, and drop out.
+ */
+static const char *
+best_by_signature(const FvwSearch *search, Oid part, const char *matches)
+{
+	int64 places = kept_by_signature(search) + search->confirmed_rows;
+	const char *schema = search->schema;
+	const char *scored =
+		psprintf("SELECT *, %s AS score FROM %s AND %s", signature_similarity(search),
+			tracks_of(search, part), search->needs_hits ? matches : "true");
+	const char *order = search->reach == FVW_EVERY_TRACK
+							? "score DESC NULLS LAST"
+							: psprintf("%s.facevw_direction(signature) OPERATOR(%s.<=>)"
+									   " (SELECT %s.facevw_direction($2))",
+								  schema, schema, schema);
+
 	return psprintf(
-		"coalesce(%s, %s.facevw_refuse_unscored(key::pg_catalog.text))", score, search->schema);
+		"WITH nearest AS MATERIALIZED (%s ORDER BY %s LIMIT " INT64_FORMAT "),"
+		" tie AS MATERIALIZED (SELECT pg_catalog.min(score) AS score"
+		" FROM (SELECT score FROM nearest ORDER BY score DESC NULLS LAST OFFSET " INT64_FORMAT
+		") last"
+		" HAVING pg_catalog.count(score) OPERATOR(pg_catalog.>) %d"
+		" AND pg_catalog.min(score) OPERATOR(pg_catalog.=) pg_catalog.max(score))"
+		" SELECT key, words OPERATOR(%s.<#>) $1 AS distance, signature, sift"
+		" FROM (SELECT * FROM nearest WHERE score IS NOT NULL AND NOT EXISTS (TABLE tie)"
+		" UNION ALL SELECT * FROM (%s) scored"
+		" WHERE EXISTS (TABLE tie) AND score OPERATOR(pg_catalog.>=) (TABLE tie)) best",
+		scored, order, places + ROOM_FOR_TIES, places - 1, ROOM_FOR_TIES, schema, scored);
+}
+
+/* The tracks that get their final score, without the confirmed ones. */
+static const char *
+finalists(const FvwSearch *search)
+{
+	bool by_hits = search->reach == FVW_BEST_BY_HITS;
+	const char *query = from_every_part(search, by_hits ? best_by_hits : best_by_signature,
+		psprintf("words OPERATOR(%s.@@) $1", search->schema));
+
+	if (search->confirmed_rows > 0)
+		query =
+			psprintf("SELECT * FROM (%s) t"
+					 " WHERE (key::pg_catalog.text OPERATOR(pg_catalog.=) ANY ($4)) IS NOT TRUE",
+				query);
+	if (by_hits && (search->confirmed_rows > 0 || search->shards != NIL))
+		query = psprintf(
+			"SELECT * FROM (%s) t ORDER BY distance, key LIMIT %d", query, kept_by_hits(search));
+	if (search->is_complete && fuses(search))
+		query = psprintf("SELECT * FROM (%s) t ORDER BY %s DESC, distance, key LIMIT %d", query,
+			signature_similarity(search), kept_by_signature(search));
+	return query;
 }
 
 const char *
 fvw_search_query(const FvwSearch *search)
 {
-	bool fuses = search->signature_column != NULL && search->sift_column != NULL;
+	const char *score = !reranks(search)
+							? "NULL"
+							: psprintf("coalesce(%s, %s(key::pg_catalog.text))", similarity(search),
+								  fvw_internal_routine(search->call, "refuse_unscored"));
 
 	return psprintf(
 		"SELECT pg_catalog.row_number() OVER (ORDER BY similarity DESC, distance, key)::integer"
-		" AS place, key::pg_catalog.text AS track, OPERATOR(pg_catalog.-) distance AS hits,"
-		" similarity FROM (SELECT key, distance, (%s)::real AS similarity"
-		" FROM (SELECT *%s FROM (%s) best) candidate OFFSET 0) scored"
+		" AS place, key::%s AS track, OPERATOR(pg_catalog.-) distance AS hits, similarity"
+		" FROM (SELECT key, distance, (%s)::real AS similarity"
+		" FROM (SELECT *%s FROM (%s) best) t OFFSET 0) scored"
 		" ORDER BY similarity DESC, distance, key LIMIT %d",
-		similarity(search),
-		fuses ? ", pg_catalog.bool_and(sift IS NOT NULL) OVER () AS all_have_sift" : "",
-		shortlist_query(search), search->candidates);
+		format_type_extended(
+			search->key_type, -1, FORMAT_TYPE_TYPEMOD_GIVEN | FORMAT_TYPE_FORCE_QUALIFY),
+		score,
+		fuses(search) ? ", pg_catalog.bool_and(sift IS NOT NULL) OVER () AS all_have_sift" : "",
+		finalists(search), search->candidates);
 }

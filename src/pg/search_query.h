@@ -4,19 +4,39 @@
  *   $1       the facequery
  *   $2, $3   the probe's signature and keypoints; with confirmed tracks, arrays of all of theirs
  *   $4       the confirmed tracks' keys
+ *   $5       the keys that facevw_search_among is limited to
  */
 #ifndef FACEVW_PG_SEARCH_QUERY_H
 #define FACEVW_PG_SEARCH_QUERY_H
 
+#include "fmgr.h"
+#include "nodes/pg_list.h"
+
+/* Which tracks get a similarity. */
+typedef enum FvwReach
+{
+	FVW_BEST_BY_HITS,
+	FVW_EVERY_TRACK,
+	FVW_EVERY_TRACK_BY_INDEX /* the same answer, in a form that the exact index can serve */
+} FvwReach;
+
 typedef struct FvwSearch
 {
+	FunctionCallInfo call;
 	const char *schema; /* the extension's, quoted */
 	Oid relation;
+	List *shards; /* the OIDs of the partitions to ask one by one, or NIL */
 	const char *track_column;
 	const char *words_column;
 	const char *signature_column; /* NULL unless the search re-ranks by it; so for sift_column */
 	const char *sift_column;
+	Oid key_type;          /* of the result */
+	bool is_among;         /* only the keys in $5 are searched */
+	bool fetches_by_key;   /* they are few enough to look each one up */
 	bool by_sift_distance; /* where keypoints alone re-rank */
+	bool needs_hits;       /* a candidate must reach the probe's minimum rank */
+	bool is_complete;      /* the caller left the short list to facevw */
+	FvwReach reach;
 	int candidates;
 	int shortlist;
 	int64 confirmed_rows;
@@ -28,7 +48,18 @@ extern const char *fvw_qualified_name(Oid relation);
 /* A select list that names the relation's columns key, words, signature and sift. */
 extern const char *fvw_search_columns(const FvwSearch *search);
 
-/* Gives place, track, hits and similarity. Call it between SPI_connect and SPI_finish. */
+/* Gives the number of the relation's rows, in parts that add up to it. */
+extern const char *fvw_count_query(const FvwSearch *search);
+
+/*
+ * These give the key, the words' tag and "signature IS NULL" of one row that cannot be searched, if
+ * there is one. The first finds only missing values, and is NULL if constraints rule them out. The
+ * second finds another codebook's values too, and has to read them unless they are indexed.
+ */
+extern const char *fvw_unfilled_row_query(const FvwSearch *search);
+extern const char *fvw_unfit_row_query(const FvwSearch *search, int32 tag, bool tags_signatures);
+
+/* Gives place, track, hits and similarity. */
 extern const char *fvw_search_query(const FvwSearch *search);
 
 #endif

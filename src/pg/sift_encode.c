@@ -23,9 +23,9 @@ open_codebook(FunctionCallInfo fcinfo)
 }
 
 static void
-add_keypoints(const FvwEncoder *encoder, Datum value)
+add_keypoints(const FvwEncoder *encoder, FvwFrames keypoints)
 {
-	FvwSift sift = fvw_sift_from_datum(value);
+	FvwSift sift = fvw_sift_from_datum(keypoints.value);
 
 	fvw_sift_words_add(encoder->state, &sift);
 }
@@ -36,7 +36,7 @@ facevw_sift_words(PG_FUNCTION_ARGS)
 {
 	FvwEncoder encoder = fvw_encoder_begin(open_codebook(fcinfo));
 
-	add_keypoints(&encoder, PG_GETARG_DATUM(1));
+	add_keypoints(&encoder, (FvwFrames){PG_GETARG_DATUM(1)});
 	PG_RETURN_ARRAYTYPE_P(fvw_encoder_words(&encoder));
 }
 
@@ -44,5 +44,6 @@ PG_FUNCTION_INFO_V1(facevw_sift_query);
 Datum
 facevw_sift_query(PG_FUNCTION_ARGS)
 {
-	return fvw_encode_probe(fcinfo, open_codebook(fcinfo), add_keypoints);
+	return fvw_encode_probe(
+		fcinfo, open_codebook(fcinfo), (FvwFrames){PG_GETARG_DATUM(1)}, add_keypoints);
 }

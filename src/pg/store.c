@@ -6,6 +6,7 @@
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "common/cryptohash.h"
 #include "executor/spi.h"
@@ -19,11 +20,15 @@
 #include "utils/snapmgr.h"
 
 #include "base/arithmetic.h"
+#include "pg/names.h"
 
 #define STORE_TABLE "facevw_codebook_store"
 #define PUBLIC_VIEW "facevw_codebooks"
 
 #define HASHED_AT_A_TIME ((size_t) 1024 * 1024)
+
+PG_FUNCTION_INFO_V1(facevw_require_codebook);
+PG_FUNCTION_INFO_V1(facevw_require_current);
 
 /* The first columns of the table. */
 enum
@@ -68,7 +73,7 @@ fvw_tag_of(const FvwDigest *digest)
 static Oid
 own_relation(FunctionCallInfo fcinfo, const char *name)
 {
-	Oid relation = get_relname_relid(name, get_func_namespace(fcinfo->flinfo->fn_oid));
+	Oid relation = get_relname_relid(name, fvw_own_schema(fcinfo));
 
 	if (!OidIsValid(relation))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
@@ -172,13 +177,41 @@ fvw_store_read(FunctionCallInfo fcinfo, const text *name)
 	return stored;
 }
 
+Datum
+facevw_require_codebook(PG_FUNCTION_ARGS)
+{
+	/* No codebook has the empty name. */
+	fvw_store_digest(fcinfo, PG_ARGISNULL(0) ? cstring_to_text("") : PG_GETARG_TEXT_PP(0));
+	PG_RETURN_VOID();
+}
+
+/* A transaction that keeps one snapshot would go on encoding with a codebook that is gone. */
+Datum
+facevw_require_current(PG_FUNCTION_ARGS)
+{
+	const text *name = PG_GETARG_TEXT_PP(0);
+	FvwDigest seen = fvw_store_digest(fcinfo, name);
+	Datum values[MODEL_COLUMN + 1];
+
+	if (!IsolationUsesXactSnapshot())
+		PG_RETURN_VOID();
+	PushActiveSnapshot(GetLatestSnapshot());
+	if (!fetch_row(fcinfo, name, values) || DatumGetInt32(values[TAG_COLUMN]) != fvw_tag_of(&seen))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+			errmsg(
+				"codebook \"%s\" was replaced after this transaction began", text_to_cstring(name)),
+			errhint("Run the transaction again."));
+	PopActiveSnapshot();
+	PG_RETURN_VOID();
+}
+
 static Datum
 digest_datum(const FvwDigest *digest)
 {
 	return PointerGetDatum(cstring_to_text_with_len((const char *) digest, sizeof(FvwDigest)));
 }
 
-/* Calls facevw_store_codebook as the table's owner, so that the right to train is all it takes. */
+/* Calls store_codebook as the table's owner, so that the right to train is all it takes. */
 Datum
 fvw_store_insert(FunctionCallInfo fcinfo, const text *name, const FvwSettings *settings, int frames,
 	const bytea *stored)
@@ -204,10 +237,9 @@ fvw_store_insert(FunctionCallInfo fcinfo, const text *name, const FvwSettings *s
 
 	/* The cast makes the call an exact match, which no other role's overload can take over. */
 	SPI_connect();
-	if (SPI_execute_with_args(
-			psprintf("SELECT %s.facevw_store_codebook(ROW($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
-					 "$11, pg_catalog.now())::%s." STORE_TABLE ")",
-				schema, schema),
+	if (SPI_execute_with_args(psprintf("SELECT %s(ROW($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, "
+									   "$11, pg_catalog.now())::%s." STORE_TABLE ")",
+								  fvw_internal_routine(fcinfo, "store_codebook"), schema),
 			FVW_LENGTH(values), types, values, NULL, false, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not store the codebook");
 

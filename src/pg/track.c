@@ -1,9 +1,10 @@
-/* The aggregates over a track's frames, and facevw_words for a track of one. */
+/* The aggregates over a track's frames, and the functions for a track that is one value. */
 #include "postgres.h"
 
 #include "utils/builtins.h"
 
 #include "pg/encoder.h"
+#include "pg/results.h"
 
 enum
 {
@@ -22,19 +23,52 @@ typedef struct Track
 } Track;
 
 PG_FUNCTION_INFO_V1(facevw_words);
+PG_FUNCTION_INFO_V1(facevw_signature_of);
+PG_FUNCTION_INFO_V1(facevw_encode);
 PG_FUNCTION_INFO_V1(facevw_track_step);
 PG_FUNCTION_INFO_V1(facevw_track_words_final);
 PG_FUNCTION_INFO_V1(facevw_track_query_final);
 PG_FUNCTION_INFO_V1(facevw_track_signature_final);
 PG_FUNCTION_INFO_V1(facevw_has_signatures);
 
+static FvwEncoder
+encode_argument(FunctionCallInfo fcinfo)
+{
+	FvwEncoder encoder = fvw_encoder_begin(fvw_cache_open(fcinfo, PG_GETARG_TEXT_PP(0)));
+
+	if (!PG_ARGISNULL(1))
+		fvw_encoder_add_frames(&encoder, fvw_frames_argument(fcinfo, 0, encoder.codebook));
+	return encoder;
+}
+
 Datum
 facevw_words(PG_FUNCTION_ARGS)
 {
-	FvwEncoder encoder = fvw_encoder_begin(fvw_open_for_frames(fcinfo, 0));
+	FvwEncoder encoder = encode_argument(fcinfo);
 
-	fvw_encoder_add(&encoder, PG_GETARG_DATUM(1), 0);
 	PG_RETURN_ARRAYTYPE_P(fvw_encoder_words(&encoder));
+}
+
+Datum
+facevw_signature_of(PG_FUNCTION_ARGS)
+{
+	FvwEncoder encoder = encode_argument(fcinfo);
+
+	return fvw_encoder_signature(&encoder);
+}
+
+/* Both from one reading of the frames. Without frames, they are those of a blank track. */
+Datum
+facevw_encode(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(0))
+		PG_RETURN_NULL();
+
+	FvwEncoder encoder = encode_argument(fcinfo);
+	Datum values[] = {
+		PointerGetDatum(fvw_encoder_words(&encoder)), fvw_encoder_signature(&encoder)};
+
+	return fvw_row_of(fcinfo, values, (bool[]){false, false});
 }
 
 static Track *
@@ -46,7 +80,8 @@ begin_track(FunctionCallInfo fcinfo, int32 min_rank)
 		elog(ERROR, "facevw_track_step called outside an aggregate");
 
 	/* Hash aggregation keeps many groups at once, so the look-up's garbage stays out of theirs. */
-	const FvwCachedCodebook *codebook = fvw_open_for_frames(fcinfo, CODEBOOK_ARGUMENT);
+	const FvwCachedCodebook *codebook =
+		fvw_cache_open(fcinfo, PG_GETARG_TEXT_PP(CODEBOOK_ARGUMENT));
 	MemoryContext outer = MemoryContextSwitchTo(group_context);
 	Track *track = palloc(sizeof(Track));
 
@@ -86,7 +121,9 @@ facevw_track_step(PG_FUNCTION_ARGS)
 
 	track->frames++;
 	if (!PG_ARGISNULL(FRAME_ARGUMENT))
-		fvw_encoder_add(&track->encoder, PG_GETARG_DATUM(FRAME_ARGUMENT), track->frames);
+		fvw_encoder_add(&track->encoder,
+			fvw_frames_argument(fcinfo, CODEBOOK_ARGUMENT, track->encoder.codebook).value,
+			track->frames);
 	PG_RETURN_POINTER(track);
 }
 

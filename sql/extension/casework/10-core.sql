@@ -21,7 +21,7 @@ CREATE INDEX tracks_by_embedding ON tracks USING gin (words @core@.facevw_ops)
 
 CREATE VIEW codebooks AS
 SELECT g.kind, b.name, b.tag, b.digest, b.method, b.grid, b.global_index, b.dimensions, g.model,
-       @core@.facevw_has_signatures(b.method) AS has_signatures,
+       facevw_internal.has_signatures(b.method) AS has_signatures,
        (SELECT array_agg(c.score) FROM @core@.facevw_calibration_store c
         WHERE c.codebook = b.name) AS calibrated
 FROM galleries g JOIN @core@.facevw_codebooks b ON b.name = g.codebook;
@@ -118,7 +118,7 @@ RETURN @core@.facevw_drop_codebook(codebook);
 COMMENT ON FUNCTION drop_codebook IS 'facevw_drop_codebook';
 
 CREATE FUNCTION kind_of(codebook text) RETURNS text LANGUAGE sql STABLE
-RETURN CASE (@core@.facevw_codebook_named(codebook)).method WHEN 'embedding' THEN 'embedding' ELSE 'image' END;
+RETURN CASE (facevw_internal.codebook_named(codebook)).method WHEN 'embedding' THEN 'embedding' ELSE 'image' END;
 COMMENT ON FUNCTION kind_of IS 'what a codebook encodes, or an error if there is none of that name';
 
 CREATE FUNCTION rewrite_codebooks() RETURNS void LANGUAGE plpgsql AS $$

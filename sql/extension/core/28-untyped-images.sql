@@ -1,18 +1,20 @@
 -- The type of an image that arrives without one.
 
 -- Among overloads, an untyped literal or parameter goes to a type of the string category. This one
--- is read as bytea is, so an image may arrive untyped in text or in binary form.
+-- is read as bytea is, so an image may arrive untyped in text or in binary form. The encoders read
+-- one that opens with a bracket or a brace as an embedding.
 CREATE TYPE faceimage;
-CREATE FUNCTION faceimage_in(cstring) RETURNS faceimage
+CREATE FUNCTION facevw_internal.faceimage_in(cstring) RETURNS faceimage
 AS 'byteain' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION faceimage_out(faceimage) RETURNS cstring
+CREATE FUNCTION facevw_internal.faceimage_out(faceimage) RETURNS cstring
 AS 'byteaout' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION faceimage_recv(internal) RETURNS faceimage
+CREATE FUNCTION facevw_internal.faceimage_recv(internal) RETURNS faceimage
 AS 'bytearecv' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION faceimage_send(faceimage) RETURNS bytea
 AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE TYPE faceimage (
-    INPUT = faceimage_in, OUTPUT = faceimage_out, RECEIVE = faceimage_recv, SEND = faceimage_send,
+    INPUT = facevw_internal.faceimage_in, OUTPUT = facevw_internal.faceimage_out,
+    RECEIVE = facevw_internal.faceimage_recv, SEND = faceimage_send,
     LIKE = bytea, CATEGORY = 'S'
 );
 CREATE CAST (bytea AS faceimage) WITHOUT FUNCTION AS ASSIGNMENT;
@@ -20,9 +22,9 @@ CREATE CAST (faceimage AS bytea) WITHOUT FUNCTION AS IMPLICIT;
 CREATE CAST (text AS faceimage) WITH INOUT AS IMPLICIT;
 CREATE CAST (varchar AS faceimage) WITH INOUT AS IMPLICIT;
 COMMENT ON TYPE faceimage IS 'internal: an image that was passed without a type; store images as bytea';
-COMMENT ON FUNCTION faceimage_in IS 'I/O';
-COMMENT ON FUNCTION faceimage_out IS 'I/O';
-COMMENT ON FUNCTION faceimage_recv IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.faceimage_in IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.faceimage_out IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.faceimage_recv IS 'I/O';
 COMMENT ON FUNCTION faceimage_send IS 'I/O';
 COMMENT ON CAST (bytea AS faceimage) IS 'the same bytes';
 COMMENT ON CAST (faceimage AS bytea) IS 'the same bytes';

@@ -1,4 +1,4 @@
--- Codebooks: training, listing and dropping them.
+-- Codebooks: training and listing them.
 
 -- A model holds averages of faces, so only the owner reads this table. The C code relies on the
 -- first four columns and on the primary key.
@@ -27,21 +27,24 @@ FROM facevw_codebook_store;
 GRANT SELECT ON facevw_codebooks TO PUBLIC;
 COMMENT ON VIEW facevw_codebooks IS 'one row a codebook: its name, tag, digest, method and settings';
 
-CREATE FUNCTION facevw_codebook_named(codebook text) RETURNS facevw_codebooks
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    book @extschema@.facevw_codebooks;
-BEGIN
-    SELECT * INTO book FROM @extschema@.facevw_codebooks c WHERE c.name = codebook;
-    IF NOT FOUND THEN
-        RAISE undefined_object USING MESSAGE = format('codebook "%s" does not exist', codebook),
-            HINT = 'facevw_codebooks lists the codebooks, and facevw_train makes one.';
-    END IF;
-    RETURN book;
-END $$;
-COMMENT ON FUNCTION facevw_codebook_named IS 'internal: a codebook''s row, or an error';
+CREATE FUNCTION facevw_internal.require_codebook(codebook text) RETURNS void
+AS 'MODULE_PATHNAME', 'facevw_require_codebook' LANGUAGE C STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.require_codebook IS 'internal: the error for a missing codebook';
 
-CREATE FUNCTION facevw_store_codebook(codebook facevw_codebook_store) RETURNS facevw_codebooks
+CREATE FUNCTION facevw_internal.require_current(codebook text) RETURNS void
+AS 'MODULE_PATHNAME', 'facevw_require_current' LANGUAGE C VOLATILE STRICT;
+COMMENT ON FUNCTION facevw_internal.require_current IS
+    'internal: a serialization failure if the codebook is not the one that the transaction sees';
+
+CREATE FUNCTION facevw_internal.codebook_named(codebook text) RETURNS facevw_codebooks
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT facevw_internal.require_codebook(codebook);
+    SELECT * FROM facevw_codebooks WHERE name = codebook;
+END;
+COMMENT ON FUNCTION facevw_internal.codebook_named IS 'internal: a codebook''s row, or an error';
+
+CREATE FUNCTION facevw_internal.store_codebook(codebook facevw_codebook_store) RETURNS facevw_codebooks
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF EXISTS (SELECT FROM @extschema@.facevw_codebook_store s
@@ -53,8 +56,8 @@ BEGIN
     INSERT INTO @extschema@.facevw_codebook_store SELECT codebook.*;
     RETURN (SELECT c FROM @extschema@.facevw_codebooks c WHERE c.name = codebook.name);
 END $$;
-REVOKE EXECUTE ON FUNCTION facevw_store_codebook FROM PUBLIC;
-COMMENT ON FUNCTION facevw_store_codebook IS 'internal: stores what facevw_train has learned';
+REVOKE EXECUTE ON FUNCTION facevw_internal.store_codebook FROM PUBLIC;
+COMMENT ON FUNCTION facevw_internal.store_codebook IS 'internal: stores what facevw_train has learned';
 
 CREATE FUNCTION facevw_train(
     name text, query text, method text DEFAULT NULL, vocabulary integer DEFAULT NULL,
@@ -63,13 +66,4 @@ RETURNS facevw_codebooks
 AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE;
 REVOKE EXECUTE ON FUNCTION facevw_train FROM PUBLIC;
 COMMENT ON FUNCTION facevw_train IS 'trains a codebook on the frames that a query gives, and stores it';
-
-CREATE FUNCTION facevw_drop_codebook(name text) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM @extschema@.facevw_codebook_named(name);
-    DELETE FROM @extschema@.facevw_codebook_store s WHERE s.name = facevw_drop_codebook.name;
-END $$;
-REVOKE EXECUTE ON FUNCTION facevw_drop_codebook FROM PUBLIC;
-COMMENT ON FUNCTION facevw_drop_codebook IS 'removes a codebook';
 

@@ -1,29 +1,39 @@
 -- Signatures, for re-ranking.
 
 CREATE TYPE facesignature;
-CREATE FUNCTION facesignature_in(cstring) RETURNS facesignature
+CREATE FUNCTION facevw_internal.facesignature_in(cstring) RETURNS facesignature
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION facesignature_out(facesignature) RETURNS cstring
+CREATE FUNCTION facevw_internal.facesignature_out(facesignature) RETURNS cstring
 AS 'byteaout' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION facesignature_recv(internal) RETURNS facesignature
+CREATE FUNCTION facevw_internal.facesignature_recv(internal) RETURNS facesignature
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION facesignature_send(facesignature) RETURNS bytea
 AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE TYPE facesignature (
-    INPUT = facesignature_in, OUTPUT = facesignature_out,
-    RECEIVE = facesignature_recv, SEND = facesignature_send, STORAGE = external
+    INPUT = facevw_internal.facesignature_in, OUTPUT = facevw_internal.facesignature_out,
+    RECEIVE = facevw_internal.facesignature_recv, SEND = facesignature_send, STORAGE = external
 );
 COMMENT ON TYPE facesignature IS 'a compact dense descriptor of a track';
-COMMENT ON FUNCTION facesignature_in IS 'I/O';
-COMMENT ON FUNCTION facesignature_out IS 'I/O';
-COMMENT ON FUNCTION facesignature_recv IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.facesignature_in IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.facesignature_out IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.facesignature_recv IS 'I/O';
 COMMENT ON FUNCTION facesignature_send IS 'I/O';
 
 CREATE FUNCTION facevw_similarity(facesignature, facesignature) RETURNS real
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
 COMMENT ON FUNCTION facevw_similarity IS 'from -1 to 1, larger is more alike; NULL if either is blank';
 
-CREATE FUNCTION facevw_has_signatures(method text) RETURNS boolean
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_has_signatures IS 'internal: whether facevw_signature works with a method';
+-- facevw_search finds an embedding's nearest signatures through indexes on these two.
+CREATE FUNCTION facevw_direction(signature facesignature) RETURNS real[]
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
+COMMENT ON FUNCTION facevw_direction IS 'an embedding''s signature as an array for <=>; NULL if it is blank';
+
+CREATE FUNCTION facevw_tag(words integer[], signature facesignature) RETURNS integer
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50;
+COMMENT ON FUNCTION facevw_tag IS 'the tag that both carry; 0 if they differ or one is NULL';
+
+CREATE FUNCTION facevw_internal.has_signatures(method text) RETURNS boolean
+AS 'MODULE_PATHNAME', 'facevw_has_signatures' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.has_signatures IS
+    'internal: whether facevw_signature works with a method';
 

@@ -1,68 +1,49 @@
--- From frames to words and queries.
+-- From frames to words, signatures and queries.
+--
+-- Encoders read the codebook's table, so they are STABLE. Their COST is far below the truth, which
+-- would start the JIT where it can gain nothing. Each exists for five types of frame: with fewer, an
+-- untyped value or ARRAY[0.1, 0.2] would be ambiguous.
 
-CREATE FUNCTION facevw_track_words_final(internal) RETURNS facewords
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_track_words_final IS 'internal: finishes facevw_track';
+CREATE FUNCTION facevw_words(codebook text, image bytea) RETURNS facewords
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
+CREATE FUNCTION facevw_words(codebook text, image faceimage) RETURNS facewords
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
+CREATE FUNCTION facevw_words(codebook text, embedding real[]) RETURNS facewords
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
+CREATE FUNCTION facevw_words(codebook text, embedding float8[]) RETURNS facewords
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
+CREATE FUNCTION facevw_words(codebook text, embedding numeric[]) RETURNS facewords
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION facevw_words(text, bytea) IS 'the words of one frame';
+COMMENT ON FUNCTION facevw_words(text, faceimage) IS 'the words of one frame';
+COMMENT ON FUNCTION facevw_words(text, real[]) IS 'the words of one frame';
+COMMENT ON FUNCTION facevw_words(text, float8[]) IS 'the words of one frame';
+COMMENT ON FUNCTION facevw_words(text, numeric[]) IS 'the words of one frame';
 
-CREATE FUNCTION facevw_track_query_final(internal) RETURNS facequery
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_track_query_final IS 'internal: finishes facevw_track_query';
-
-CREATE FUNCTION facevw_track_signature_final(internal) RETURNS facesignature
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_track_signature_final IS 'internal: finishes facevw_signature';
-
--- Encoders read the codebook's table, so they are STABLE. Each exists for every type of frame.
--- The aggregates share a state, so a track's words and signature together cost no more than one.
--- Their COST is far below the truth, which would start the JIT where it can gain nothing.
-DO $overloads$
-DECLARE
-    frame text;
-BEGIN
-    FOREACH frame IN ARRAY ARRAY['image bytea', 'image faceimage', 'embedding real[]',
-                                 'embedding double precision[]', 'embedding numeric[]'] LOOP
-        EXECUTE pg_catalog.format($define$
-            CREATE FUNCTION facevw_words(codebook text, %1$s) RETURNS facewords
-            AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
-            COMMENT ON FUNCTION facevw_words(text, %1$s) IS 'the words of one frame';
-
-            CREATE FUNCTION facevw_query(codebook text, %1$s, min_rank integer DEFAULT 1)
-            RETURNS facequery
-            AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
-            COMMENT ON FUNCTION facevw_query(text, %1$s, integer) IS 'one frame as a probe';
-
-            CREATE FUNCTION facevw_track_step(internal, text, %1$s) RETURNS internal
-            AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100;
-            COMMENT ON FUNCTION facevw_track_step(internal, text, %1$s)
-            IS 'internal: adds a frame to a track';
-
-            CREATE FUNCTION facevw_track_step(internal, text, %1$s, integer) RETURNS internal
-            AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100;
-            COMMENT ON FUNCTION facevw_track_step(internal, text, %1$s, integer)
-            IS 'internal: adds a frame to a probe';
-
-            CREATE AGGREGATE facevw_track(codebook text, %1$s) (
-                %2$s, FINALFUNC = facevw_track_words_final);
-            COMMENT ON AGGREGATE facevw_track(text, %1$s) IS 'the words of a track''s frames';
-
-            CREATE AGGREGATE facevw_signature(codebook text, %1$s) (
-                %2$s, FINALFUNC = facevw_track_signature_final);
-            COMMENT ON AGGREGATE facevw_signature(text, %1$s) IS 'the signature of a track''s frames';
-
-            CREATE AGGREGATE facevw_track_query(codebook text, %1$s) (
-                %2$s, FINALFUNC = facevw_track_query_final);
-            COMMENT ON AGGREGATE facevw_track_query(text, %1$s) IS 'a track''s frames as a probe';
-
-            CREATE AGGREGATE facevw_track_query(codebook text, %1$s, min_rank integer) (
-                %2$s, FINALFUNC = facevw_track_query_final);
-            COMMENT ON AGGREGATE facevw_track_query(text, %1$s, integer)
-            IS 'a track''s frames as a probe, with a minimum rank';
-        $define$, frame, 'SFUNC = facevw_track_step, STYPE = internal, SSPACE = 30000, PARALLEL = SAFE');
-    END LOOP;
-END $overloads$;
-
-CREATE FUNCTION facevw_query(codebook text, images bytea[], min_rank integer DEFAULT 1)
-RETURNS facequery
+CREATE FUNCTION facevw_query(codebook text, image bytea, min_rank integer DEFAULT 1) RETURNS facequery
+AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+CREATE FUNCTION facevw_query(codebook text, image faceimage, min_rank integer DEFAULT 1) RETURNS facequery
+AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+CREATE FUNCTION facevw_query(codebook text, embedding real[], min_rank integer DEFAULT 1) RETURNS facequery
+AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+CREATE FUNCTION facevw_query(codebook text, embedding float8[], min_rank integer DEFAULT 1) RETURNS facequery
+AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+CREATE FUNCTION facevw_query(codebook text, embedding numeric[], min_rank integer DEFAULT 1) RETURNS facequery
+AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+CREATE FUNCTION facevw_query(codebook text, images bytea[], min_rank integer DEFAULT 1) RETURNS facequery
 AS 'MODULE_PATHNAME', 'facevw_frames_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+COMMENT ON FUNCTION facevw_query(text, bytea, integer) IS 'one frame as a probe';
+COMMENT ON FUNCTION facevw_query(text, faceimage, integer) IS 'one frame as a probe';
+COMMENT ON FUNCTION facevw_query(text, real[], integer) IS 'one frame as a probe';
+COMMENT ON FUNCTION facevw_query(text, float8[], integer) IS 'one frame as a probe';
+COMMENT ON FUNCTION facevw_query(text, numeric[], integer) IS 'one frame as a probe';
 COMMENT ON FUNCTION facevw_query(text, bytea[], integer) IS 'several frames of one person as a probe';
 
+CREATE FUNCTION facevw_signature_of(codebook text, frame anycompatible) RETURNS facesignature
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION facevw_signature_of IS 'the signature of one frame, or of an array of images';
+
+CREATE FUNCTION facevw_internal.encode(
+    codebook text, frame anycompatible, OUT words facewords, OUT signature facesignature)
+AS 'MODULE_PATHNAME', 'facevw_encode' LANGUAGE C STABLE PARALLEL SAFE COST 100;
+COMMENT ON FUNCTION facevw_internal.encode IS 'internal: the words and signature of a row''s frames';

@@ -6,7 +6,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (signature_similarity + 2::real * sift_similarity) / 3::real;
 COMMENT ON FUNCTION facevw_fuse IS 'one similarity from those of the signatures and the keypoints';
 
-CREATE FUNCTION facevw_add_words(probe facequery, added integer[]) RETURNS facequery
+CREATE FUNCTION facevw_internal.add_words(probe facequery, added integer[]) RETURNS facequery
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
     WITH own (word, weight) AS (
@@ -22,37 +22,103 @@ BEGIN ATOMIC
                         coalesce(array_agg(weight ORDER BY word), '{}'), facevw_query_min_rank(probe))
     FROM merged;
 END;
-COMMENT ON FUNCTION facevw_add_words IS 'internal: a probe with words added, each at its mean weight';
+COMMENT ON FUNCTION facevw_internal.add_words IS 'internal: a probe with words added, each at its mean weight';
 
 -- The rank raises the error for mixed codebooks.
 CREATE FUNCTION facevw_expand(probe facequery, confirmed integer[]) RETURNS facequery
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN CASE WHEN facevw_rank(confirmed, probe) >= 0 THEN facevw_add_words(probe, confirmed[2:]) END;
+RETURN CASE WHEN facevw_rank(confirmed, probe) >= 0 THEN facevw_internal.add_words(probe, confirmed[2:]) END;
 COMMENT ON FUNCTION facevw_expand IS 'a probe with the words of a confirmed track added';
 
-DO $overloads$
-DECLARE
-    probe_type text;
-BEGIN
-    FOREACH probe_type IN ARRAY
-        ARRAY['facequery', 'bytea', 'faceimage', 'bytea[]', 'real[]', 'double precision[]', 'numeric[]']
-    LOOP
-        EXECUTE pg_catalog.format($define$
-            CREATE FUNCTION facevw_search(
-                relation regclass, codebook text, probe %1$s, candidates integer DEFAULT 10,
-                shortlist integer DEFAULT 100, confirmed text[] DEFAULT '{}',
-                track_column name DEFAULT NULL, words_column name DEFAULT NULL,
-                signature_column name DEFAULT NULL, sift_column name DEFAULT NULL, %2$s)
-            RETURNS TABLE (place integer, track text, hits integer, similarity real)
-            AS 'MODULE_PATHNAME', %4$L LANGUAGE C STABLE COST 1000 ROWS 10;
-            COMMENT ON FUNCTION facevw_search(
-                regclass, text, %1$s, integer, integer, text[], name, name, name, name, %3$s)
-            IS 'the tracks most like a probe, best first';
-        $define$, VARIADIC probe_type OPERATOR(pg_catalog.||) CASE probe_type
-            WHEN 'facequery' THEN ARRAY[
-                'probe_signature facesignature DEFAULT NULL, probe_sift facesift DEFAULT NULL',
-                'facesignature, facesift', 'facevw_search_by_query']
-            ELSE ARRAY['min_rank integer DEFAULT 1', 'integer', 'facevw_search_by_frames'] END);
-    END LOOP;
-END $overloads$;
+-- The form that filters and joins: the caller's own query gives the keys, and so their type.
+CREATE FUNCTION facevw_search_among(
+    tracks anyarray, relation regclass, codebook text, probe anycompatible, candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL, probe_signature facesignature DEFAULT NULL,
+    probe_sift facesift DEFAULT NULL)
+RETURNS TABLE (place integer, track anyelement, hits integer, similarity real)
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search_among IS 'those of the given tracks most like a probe, best first';
 
+CREATE FUNCTION facevw_internal.shortlist(tracks bigint, candidates integer) RETURNS integer
+AS 'MODULE_PATHNAME', 'facevw_shortlist' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION facevw_internal.shortlist IS 'internal: how many tracks of pixels a search re-ranks';
+
+-- One for each type of probe, since users' views and untyped parameters in binary form need them.
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe facequery, candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    probe_signature facesignature DEFAULT NULL, probe_sift facesift DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_query' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, facequery, integer, integer, text[], name, name, name, name, facesignature, facesift)
+    IS 'the tracks most like a probe, best first';
+
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe bytea, candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, bytea, integer, integer, text[], name, name, name, name, integer)
+    IS 'the tracks most like a probe, best first';
+
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe faceimage, candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, faceimage, integer, integer, text[], name, name, name, name, integer)
+    IS 'the tracks most like a probe, best first';
+
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe bytea[], candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, bytea[], integer, integer, text[], name, name, name, name, integer)
+    IS 'the tracks most like a probe, best first';
+
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe real[], candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, real[], integer, integer, text[], name, name, name, name, integer)
+    IS 'the tracks most like a probe, best first';
+
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe float8[], candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, float8[], integer, integer, text[], name, name, name, name, integer)
+    IS 'the tracks most like a probe, best first';
+
+CREATE FUNCTION facevw_search(
+    relation regclass, codebook text, probe numeric[], candidates integer DEFAULT 10,
+    shortlist integer DEFAULT NULL, confirmed text[] DEFAULT '{}', track_column name DEFAULT NULL,
+    words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
+    min_rank integer DEFAULT NULL)
+RETURNS TABLE (place integer, track text, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+COMMENT ON FUNCTION facevw_search(
+    regclass, text, numeric[], integer, integer, text[], name, name, name, name, integer)
+    IS 'the tracks most like a probe, best first';

@@ -6,7 +6,7 @@ DECLARE
     book @extschema@.facevw_codebook_store;
     rival text;
 BEGIN
-    PERFORM @extschema@.facevw_codebook_named(codebook);
+    PERFORM facevw_internal.codebook_named(codebook);
     SELECT * INTO STRICT book FROM @extschema@.facevw_codebook_store s WHERE s.name = codebook;
 
     EXECUTE format('IMPORT FOREIGN SCHEMA %s LIMIT TO (facevw_codebook_store, facevw_calibration_store)

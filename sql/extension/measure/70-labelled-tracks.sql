@@ -110,7 +110,7 @@ CREATE FUNCTION facevw_internal.encode_labelled(codebook text, frames text, labe
 RETURNS SETOF facevw_internal.encoded
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    method text := (@extschema@.facevw_codebook_named(codebook)).method;
+    method text := (facevw_internal.codebook_named(codebook)).method;
 BEGIN
     RETURN QUERY EXECUTE pg_catalog.format($query$
         SELECT CASE WHEN l.track = t.track THEN l.id ELSE facevw_internal.refuse(
@@ -123,7 +123,7 @@ BEGIN
               FROM (%2$s OFFSET 0) f (track, frame) GROUP BY 1) t
         FULL JOIN pg_catalog.unnest($2) l ON l.track = t.track
         ORDER BY 1$query$, '@extschema@', facevw_internal.usable_frames(frames, method),
-        CASE WHEN @extschema@.facevw_has_signatures(method) THEN '@extschema@.facevw_signature($1, frame)'
+        CASE WHEN facevw_internal.has_signatures(method) THEN '@extschema@.facevw_signature($1, frame)'
              ELSE 'NULL::@extschema@.facesignature' END)
     USING codebook, labels;
 END $$;

@@ -97,7 +97,7 @@ RETURNS SETOF facevw_outcome
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
     usable text := facevw_internal.usable_frames(frames, CASE WHEN codebook IS NULL THEN method
-        ELSE (@extschema@.facevw_codebook_named(codebook)).method END);
+        ELSE (facevw_internal.codebook_named(codebook)).method END);
     labels facevw_internal.label[];
     outcomes @extschema@.facevw_outcome[];
     used_codebook text := coalesce(codebook, 'evaluation ' || gen_random_uuid()::text);

@@ -50,7 +50,7 @@ CREATE FUNCTION facevw_internal.measure_calibration(codebook text, frames text)
 RETURNS facevw_calibration_store[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    book @extschema@.facevw_codebooks := @extschema@.facevw_codebook_named(codebook);
+    book @extschema@.facevw_codebooks := facevw_internal.codebook_named(codebook);
     tracks facevw_internal.encoded[];
     measured @extschema@.facevw_calibration_store;
     curves @extschema@.facevw_calibration_store[];

@@ -12,7 +12,7 @@ CREATE FUNCTION facevw_fpir_curve(
 RETURNS TABLE (threshold float8, fpir float8)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 300 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    book @extschema@.facevw_codebooks := @extschema@.facevw_codebook_named(codebook);
+    book @extschema@.facevw_codebooks := facevw_internal.codebook_named(codebook);
     stored @extschema@.facevw_calibration_store;
 BEGIN
     IF kind IS NULL OR kind NOT IN ('hits', 'similarity') THEN

@@ -46,6 +46,15 @@ fvw_signature_read(const uint8_t *bytes, size_t size)
 }
 
 bool
+fvw_signature_is_blank(const FvwSignature *signature)
+{
+	for (int i = 0; i < signature->regions * signature->dimensions; i++)
+		if (signature->values[i] != 0)
+			return false;
+	return true;
+}
+
+bool
 fvw_signature_similarity(const FvwSignature *left, const FvwSignature *right, double *similarity)
 {
 	bool left_has_region = false;

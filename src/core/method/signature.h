@@ -26,6 +26,8 @@ extern void fvw_signature_write(
 /* The result points into the bytes. */
 extern FvwSignature fvw_signature_read(const uint8_t *bytes, size_t size);
 
+extern bool fvw_signature_is_blank(const FvwSignature *signature);
+
 /*
  * The mean of the regions' cosines, where a region that is blank in either counts as 0. Returns
  * false if one of the two is blank throughout.
