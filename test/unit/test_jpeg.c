@@ -101,6 +101,25 @@ test_rich_black(void)
 		"a printer's black does not overrule the Adobe marker");
 }
 
+/* With one table and the names of inks, nothing in the header shows that these are not inks. */
+static void
+test_disguised_ycck(int black)
+{
+	JpegOptions options = {JCS_CMYK, JCS_CMYK, .without_adobe_marker = true};
+	uint8_t planes[PICTURE_PIXELS][4];
+
+	for (int i = 0; i < PICTURE_PIXELS; i++)
+	{
+		const uint8_t *rgb = picture.pixels + 3 * i;
+		int luma = (3 * rgb[0] + 6 * rgb[1] + rgb[2]) / 10;
+
+		memcpy(planes[i],
+			(uint8_t[]){luma, 128 + (rgb[2] - luma) / 2, 128 + (rgb[0] - luma) / 2, black}, 4);
+	}
+	check(is_refused(write_jpeg(*planes, options), FVW_UNSUPPORTED, "negative"),
+		"YCCK that nothing marks is refused, with black at %d", black);
+}
+
 static void
 test_unmarked_inks(const char *name, const uint8_t colour[4])
 {
@@ -211,6 +230,37 @@ test_quirks(ImageFile clean)
 }
 
 static void
+test_stray_bytes(ImageFile clean)
+{
+	FvwRandom random = {5};
+	ImageFile refined = write_jpeg(picture.pixels, progressive);
+	size_t scan = find_bytes(clean, 0, START_OF_SCAN) + 20;
+	uint8_t stray[200];
+	int accepted = 0, refused = 0;
+
+	for (int trial = 0; trial < 100; trial++)
+	{
+		size_t size = 1 + fvw_random_below(&random, sizeof(stray));
+		size_t place = scan + 150 + fvw_random_below(&random, clean.size - scan - 200);
+
+		for (size_t i = 0; i < size; i++)
+			stray[i] = fvw_random_below(&random, 0xFF);
+		accepted += decode_alike(splice(clean, clean.size - 2, 0, stray, size), clean);
+		refused += is_refused(
+			splice(clean, place, 0, clean.bytes + place - 150, 150), FVW_BAD_DATA, "corrupt");
+	}
+	check(accepted >= 98, "stray bytes after the scan are harmless: %d of 100", accepted);
+	check(refused >= 98, "bytes that damage leaves over are not: %d of 100", refused);
+	check(decode_alike(splice(clean, clean.size - 2, 0, "stray \xff\x13 marker", 15), clean),
+		"stray bytes may look like a marker");
+	check(decode_alike(splice(refined, refined.size - 2, 0, "sixteen more bytes", 16), clean),
+		"or follow a progressive file's last scan");
+	check(is_refused(splice(clean, clean.size - 2, 2, "sixteen more bytes", 16), FVW_BAD_DATA,
+			  "truncated"),
+		"but the end marker must follow");
+}
+
+static void
 test_damage(ImageFile clean)
 {
 	size_t middle = (find_bytes(clean, 0, START_OF_SCAN) + clean.size) / 2;
@@ -262,6 +312,8 @@ main(void)
 	for (int bits = 0; bits < 16; bits++)
 		test_inks(bits & 1 ? JCS_YCCK : JCS_CMYK, bits & 2, bits & 4, bits & 8);
 	test_rich_black();
+	test_disguised_ycck(0);
+	test_disguised_ycck(255);
 	test_unmarked_inks("grey", (uint8_t[]){120, 120, 120, 120});
 	test_unmarked_inks("rich black", (uint8_t[]){191, 173, 171, 229});
 	test_unmarked_inks("red", (uint8_t[]){0, 255, 255, 0});
@@ -269,6 +321,7 @@ main(void)
 	test_orientations(clean, FVW_RGB);
 	test_damaged_exif(clean);
 	test_quirks(clean);
+	test_stray_bytes(clean);
 	test_damage(clean);
 	return check_finish();
 }

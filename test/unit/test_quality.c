@@ -5,6 +5,8 @@
 #include "faces.h"
 #include "image/quality.h"
 
+#define LARGEST_SIDE 150
+
 /* Upright stripes with a period of eight pixels; phase 0.5 makes them symmetric. */
 static FvwFace
 stripes(double amplitude, double phase)
@@ -30,6 +32,21 @@ static int
 sharpness(FvwFace face)
 {
 	return fvw_face_quality(&face).sharpness;
+}
+
+/* Of a crop of any side, made by repeating the pixels of noise of a smaller one. */
+static int
+sharpness_of_blocks(int from, int side)
+{
+	static uint8_t pixels[LARGEST_SIDE * LARGEST_SIDE];
+	FvwImage crop = {NULL, side, side, FVW_GREY, pixels};
+	FvwFace source = noise_face(2, 0, 255), face;
+
+	for (int y = 0; y < side; y++)
+		for (int x = 0; x < side; x++)
+			pixels[y * side + x] = source.pixels[y * from / side][x * from / side];
+	fvw_face_from_crop(&crop, &face);
+	return fvw_crop_quality(&crop, &face).sharpness;
 }
 
 static int
@@ -64,6 +81,9 @@ main(void)
 		check(sharpness(enlarged_face(noise, size)) < 70, "enlarged smoothly from %d", size);
 		check(sharpness(blocks(noise, FVW_FACE_SIZE / size)) == 0, "in blocks from %d", size);
 	}
+	for (int side = 40; side <= LARGEST_SIDE; side += 22)
+		check(sharpness_of_blocks(16, side) < FVW_LEAST_SHARPNESS, "in blocks from 16 to %d", side);
+	check(sharpness_of_blocks(48, 144) > FVW_LEAST_SHARPNESS, "blocks from 48 still show enough");
 
 	check(contrast(stripes(100, 0.5)) == 70, "a wave's contrast is its height over root 2");
 	check(contrast(ramp_face(0, 0, 4)) == 73, "a ramp's is 4 sqrt((64^2 - 1) / 12)");

@@ -5,6 +5,8 @@
  */
 #include "image/cmyk.h"
 
+#include <math.h>
+
 #include "base/host.h"
 #include "image/decoder.h"
 
@@ -13,6 +15,11 @@
  * rich black is some 25 times lighter when misread.
  */
 #define MARGIN 32
+
+/* A difference of colour is 0 at this level. In a photo it strays so far, as a root mean square. */
+#define MIDDLE 128
+#define USUAL_CHROMA 48
+#define FAINT_CHROMA 10
 
 /* XORed with a sample, these give the light that its ink lets through. */
 #define INVERTED 0x00
@@ -41,6 +48,42 @@ lightness(const FvwImage *image, int reading)
 	return sum;
 }
 
+/*
+ * YCCK stores brightness and two differences of colour. Those stay near the middle of the range,
+ * and vary little or each in its own way, while magenta and yellow ink rise and fall with the
+ * brightness.
+ */
+static bool
+looks_like_ycck(const FvwImage *image)
+{
+	const uint8_t *inks = image->pixels;
+	double count = (double) image->width * image->height, variance[3];
+	int64_t sums[3] = {0}, squares[3] = {0}, products = 0;
+
+	for (int y = 0; y < image->height; y++)
+	{
+		fvw_check_cancel();
+		for (int x = 0; x < image->width; x++, inks += 4)
+		{
+			for (int ink = 0; ink < 3; ink++)
+			{
+				sums[ink] += inks[ink] - MIDDLE;
+				squares[ink] += (inks[ink] - MIDDLE) * (inks[ink] - MIDDLE);
+			}
+			products += (inks[1] - MIDDLE) * (inks[2] - MIDDLE);
+		}
+	}
+	for (int ink = 0; ink < 3; ink++)
+		variance[ink] = (squares[ink] - sums[ink] * (sums[ink] / count)) / count;
+
+	double covariance = (products - sums[1] * (sums[2] / count)) / count;
+	double larger = fmax(variance[1], variance[2]);
+
+	return fmax(squares[1], squares[2]) < count * USUAL_CHROMA * USUAL_CHROMA &&
+		   (larger < FAINT_CHROMA * FAINT_CHROMA || 4 * larger < variance[0] ||
+			   2 * covariance < sqrt(variance[1] * variance[2]));
+}
+
 static inline int
 light_through(const uint8_t *inks, int ink, int reading)
 {
@@ -48,13 +91,15 @@ light_through(const uint8_t *inks, int ink, int reading)
 }
 
 bool
-fvw_image_from_cmyk(FvwImage *image, bool has_adobe_marker, FvwProblem *problem)
+fvw_image_from_cmyk(
+	FvwImage *image, bool has_adobe_marker, bool are_surely_inks, FvwProblem *problem)
 {
 	int64_t inverted = lightness(image, INVERTED);
 	int64_t direct = lightness(image, DIRECT);
 	int reading = direct > MARGIN * inverted ? DIRECT : INVERTED;
 
-	if (!has_adobe_marker && reading == INVERTED && inverted <= MARGIN * direct)
+	if ((!has_adobe_marker && reading == INVERTED && inverted <= MARGIN * direct) ||
+		(!are_surely_inks && looks_like_ycck(image)))
 		return fvw_problem(problem, FVW_UNSUPPORTED, "Save the image as RGB.",
 			"CMYK JPEG has no Adobe marker and cannot be told from its negative");
 

@@ -28,6 +28,7 @@
 	{                                                                                              \
 		name, "image is given as " title, HINT_BYTES, FVW_UNSUPPORTED                              \
 	}
+#define CAMERA_RAW OTHER("raw", "a camera's raw")
 #define DAMAGED_PNG                                                                                \
 	{                                                                                              \
 		"png", "PNG image is corrupt: its signature is damaged, as by a transfer in text mode",    \
@@ -39,6 +40,7 @@ typedef struct Signature
 	const char *magic;
 	size_t length;
 	FvwFormat format;
+	size_t offset;
 } Signature;
 
 /* The first match counts. A dot stands for any byte. Letters alone could begin a text as well. */
@@ -55,6 +57,10 @@ static const Signature signatures[] = {
 	{MAGIC("\0...ftypmif1"), OTHER("heif", "HEIF (HEIC or AVIF)")},
 	{MAGIC("\0...ftypmsf1"), OTHER("heif", "HEIF (HEIC or AVIF)")},
 	{MAGIC("\0...ftypcrx"), OTHER("cr3", "Canon raw")},
+	{MAGIC("II*\0....CR\2"), CAMERA_RAW},
+	{MAGIC("IIRO"), CAMERA_RAW},
+	{MAGIC("IIU\0"), CAMERA_RAW},
+	{MAGIC("FUJIFILMCCD-RAW"), CAMERA_RAW},
 	{MAGIC("II*\0"), OTHER("tiff", "TIFF")},
 	{MAGIC("MM\0*"), OTHER("tiff", "TIFF")},
 	{MAGIC("II+\0"), OTHER("tiff", "TIFF")},
@@ -70,12 +76,17 @@ static const Signature signatures[] = {
 	{MAGIC("%PDF-"), OTHER("pdf", "PDF")},
 	{MAGIC("PK\3\4"), OTHER("zip", "ZIP")},
 	{MAGIC("\x1f\x8b"), OTHER("gzip", "gzip")},
+	{MAGIC("Rar!\x1a\x07"), OTHER("rar", "RAR")},
+	{MAGIC("7z\xbc\xaf"), OTHER("7z", "7-Zip")},
+	{MAGIC("\xd0\xcf\x11\xe0"), OTHER("ole", "Microsoft Office's older")},
+	{MAGIC("SQLite format 3\0"), OTHER("sqlite", "SQLite")},
 	{MAGIC("\0...ftyp"), VIDEO("mp4", "MP4 or QuickTime")},
 	{MAGIC("RIFF....AVI "), VIDEO("avi", "AVI")},
 	{MAGIC("\x1a\x45\xdf\xa3"), VIDEO("matroska", "Matroska or WebM")},
 	{MAGIC("\0\0\1\xba"), VIDEO("mpeg", "MPEG")},
 	{MAGIC("data:"), ENCODED("data-uri", "a data URI, whose base64 text follows the comma")},
 	{MAGIC("BM.............\0\0\0"), OTHER("bmp", "BMP")},
+	{MAGIC("ustar"), OTHER("tar", "tar"), 257},
 };
 
 static const char *const file_endings[] = {
@@ -120,7 +131,9 @@ static bool
 has_signature(const uint8_t *bytes, size_t size, const Signature *signature)
 {
 	for (size_t i = 0; i < signature->length; i++)
-		if (i == size || (signature->magic[i] != '.' && (uint8_t) signature->magic[i] != bytes[i]))
+		if (signature->offset + i >= size ||
+			(signature->magic[i] != '.' &&
+				(uint8_t) signature->magic[i] != bytes[signature->offset + i]))
 			return false;
 	return true;
 }

@@ -13,6 +13,7 @@
 #include "base/host.h"
 #include "image/cmyk.h"
 #include "image/decoder.h"
+#include "image/jpeg_end.h"
 #include "image/orientation.h"
 
 /* Encoders write about ten. Each costs a pass over the picture, however few bytes it has. */
@@ -106,7 +107,10 @@ skipped_padding(const JpegReader *reader)
 	const uint8_t *zeros = end;
 	int64_t skipped = reader->errors.msg_parm.i[0];
 
-	if (reader->jpeg.input_scan_number == 0)
+	/* A progressive file's last scan adds only the lowest bits, so damage there does no harm. */
+	if (reader->jpeg.input_scan_number == 0 ||
+		(reader->jpeg.progressive_mode && reader->jpeg.Ah > 0 &&
+			reader->errors.msg_parm.i[1] == JPEG_EOI))
 		return true;
 	while (zeros > reader->decoding->bytes && zeros[-1] == 0)
 		zeros--;
@@ -229,11 +233,25 @@ choose_output(j_decompress_ptr jpeg, FvwChannels channels)
 		jpeg->out_color_space = channels == FVW_GREY ? JCS_GRAYSCALE : JCS_RGB;
 }
 
+/* Call it after the last row. Some cameras leave other bytes between the scan and the end marker.
+ */
+static bool
+has_stray_bytes(j_decompress_ptr jpeg, const uint8_t *scan)
+{
+	const uint8_t *next = jpeg->src->next_input_byte, *end = next + jpeg->src->bytes_in_buffer;
+
+	if (jpeg->arith_code || jpeg_has_multiple_scans(jpeg) || jpeg->unread_marker == JPEG_EOI ||
+		(end - next >= 2 && next[0] == 0xFF && next[1] == JPEG_EOI))
+		return false;
+	return fvw_scan_ends_cleanly(jpeg, scan, end);
+}
+
 static bool
 read_pixels(JpegReader *reader)
 {
 	j_decompress_ptr jpeg = &reader->jpeg;
 	FvwImage *image = reader->decoding->image;
+	const uint8_t *scan = jpeg->src->next_input_byte;
 
 	choose_output(jpeg, image->channels);
 	jpeg_start_decompress(jpeg);
@@ -250,10 +268,13 @@ read_pixels(JpegReader *reader)
 
 		jpeg_read_scanlines(jpeg, &row, 1);
 	}
-	jpeg_finish_decompress(jpeg);
+	if (!has_stray_bytes(jpeg, scan))
+		jpeg_finish_decompress(jpeg);
 
 	return jpeg->out_color_space != JCS_CMYK ||
-		   fvw_image_from_cmyk(image, jpeg->saw_Adobe_marker, reader->decoding->problem);
+		   fvw_image_from_cmyk(image, jpeg->saw_Adobe_marker,
+			   jpeg->saw_Adobe_marker || jpeg->jpeg_color_space == JCS_YCCK,
+			   reader->decoding->problem);
 }
 
 /* Notes the size, as far as the markers read so far give it. */

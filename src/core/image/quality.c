@@ -1,6 +1,7 @@
 #include "image/quality.h"
 
 #include "base/arithmetic.h"
+#include "image/blocks.h"
 #include "image/resample.h"
 
 #define PIXELS (FVW_FACE_SIZE * FVW_FACE_SIZE)
@@ -110,6 +111,24 @@ reflect(int position, int length)
 	return position < length ? position : 2 * length - 1 - position;
 }
 
+/* A crop that was enlarged in blocks is no sharper than one enlarged smoothly from the same size.
+ */
+static int
+sharpness_without_blocks(const FvwImage *crop, const FvwFace *face)
+{
+	uint8_t source[PIXELS], smooth[PIXELS];
+	FvwImage small = {.channels = FVW_GREY, .pixels = source};
+
+	if (!fvw_count_blocks(crop, &small.width, &small.height) ||
+		fvw_max(small.width, small.height) >= FVW_FACE_SIZE)
+		return FVW_MAX_SHARPNESS;
+	fvw_image_resample(
+		&(FvwImage){NULL, FVW_FACE_SIZE, FVW_FACE_SIZE, FVW_GREY, (uint8_t *) face->pixels},
+		small.width, small.height, source);
+	fvw_image_resample(&small, FVW_FACE_SIZE, FVW_FACE_SIZE, smooth);
+	return sharpness(smooth);
+}
+
 FvwQuality
 fvw_crop_quality(const FvwImage *crop, const FvwFace *face)
 {
@@ -129,6 +148,7 @@ fvw_crop_quality(const FvwImage *crop, const FvwFace *face)
 					small[reflect(y, height) * width + reflect(x, width)];
 		quality.sharpness = sharpness(filled);
 	}
+	quality.sharpness = fvw_min(quality.sharpness, sharpness_without_blocks(crop, face));
 	return quality;
 }
 
