@@ -9,7 +9,7 @@ $(UNIT_TESTS): build/unit/%: test/unit/%.o $(UNIT_SUPPORT) build/libfacevw.a
 build/unit/test_varbyte: src/index/words/varbyte.o
 build/unit/test_tracker: src/footage/tracker.o
 
-include test/fuzz/programs.mk test/sanitize/programs.mk
+include test/footage/programs.mk test/fuzz/programs.mk test/sanitize/programs.mk
 
 .PHONY: unit-programs test-programs demo-programs bench-programs compile-flags
 unit-programs: $(UNIT_TESTS)

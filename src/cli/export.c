@@ -38,6 +38,7 @@ enum
 
 typedef struct Export
 {
+	int stream;
 	double time;
 	double margin;
 	FvwWriter frame;  /* as a PNG */
@@ -143,13 +144,16 @@ cut_pictures(Export *export, int descriptor)
 
 	if (video == NULL)
 		fvw_fatal("the source: %s", problem.message);
-	fvw_video_skip_towards(video, export->time - export->margin);
-	while (fvw_video_next(video) && facts.time <= export->time + export->margin + TIME_TOLERANCE)
+
+	FvwSpan range = {export->time - export->margin - TIME_TOLERANCE,
+		export->time + export->margin + TIME_TOLERANCE};
+	bool has_stream = fvw_video_start(video, export->stream, range);
+
+	while (has_stream && fvw_video_next(video))
 	{
 		FvwImage picture;
 
-		if (facts.time < export->time - export->margin - TIME_TOLERANCE ||
-			!fvw_video_picture(video, &picture))
+		if (facts.time < range.start || !fvw_video_picture(video, &picture))
 			continue;
 		if (clip == NULL && !facts.is_photo)
 		{
@@ -236,7 +240,7 @@ fvw_export_command(int argc, char **argv)
 		{NULL},
 	};
 	int operand = fvw_parse_options(argc, argv, USAGE, options, &login);
-	Export export = {
+	Export export = {.stream = 1,
 		.margin = fvw_number_option(argv[0], "margin", margin, 0, 86400, USUAL_MARGIN)};
 	char *number = fvw_format("%d", fvw_count_option(argv[0], "frame", frame, INT16_MAX, 0));
 

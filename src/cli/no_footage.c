@@ -7,7 +7,8 @@ say_what_to_install(const char *command)
 {
 	fvw_fatal("\"facevw %s\" needs FFmpeg and dlib, which were missing when it was built. "
 			  "On Debian: apt-get install g++ pkg-config libavformat-dev libavcodec-dev "
-			  "libswscale-dev libdlib-dev libopenblas-dev; then make install, and make models",
+			  "libswscale-dev libvips-dev libzip-dev libdlib-dev libopenblas-dev; then make "
+			  "install, and make models",
 		command);
 }
 

@@ -2,18 +2,20 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "base/host.h"
+#include "footage/joins.h"
 #include "image/image.h"
 
 #define BUFFER_SIZE (64 << 10)
+#define MOST_JPEG_BYTES (4 << 20)
 
 /* Formats that hold their pictures themselves, unlike playlists, scripts and file patterns. */
 #define SELF_CONTAINED_FORMATS                                                                     \
-	"mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,nut,rm,wtv,dv,ivf,yuv4mpegpipe,dhav,ifv,"        \
+	"mov,matroska,avi,mpegts,mpeg,asf,flv,live_flv,ogg,mxf,nut,rm,wtv,dv,ivf,yuv4mpegpipe,dhav,"   \
+	"ifv,"                                                                                         \
 	"h264,hevc,h263,m4v,mpegvideo,vc1,obu,av1,mjpeg,mpjpeg,mxg,gif,apng,"                          \
-	"jpeg_pipe,png_pipe,webp_pipe,tiff_pipe,bmp_pipe,gif_pipe,j2k_pipe,pgm_pipe,ppm_pipe"
+	"jpeg_pipe,png_pipe,bmp_pipe,gif_pipe,pgm_pipe,ppm_pipe"
 
 void *
 fvw_allocated(void *memory)
@@ -27,11 +29,11 @@ static int
 read_bytes(void *state, uint8_t *bytes, int size)
 {
 	FvwContainer *container = state;
-	ssize_t got = pread(container->descriptor, bytes, size, container->position);
+	size_t got = fvw_extent_read(container->extent, container->position, bytes, size);
 
-	if (got <= 0)
-		return got == 0 ? AVERROR_EOF : AVERROR(errno);
-	container->position += got;
+	if (got == 0)
+		return container->position >= container->extent.size ? AVERROR_EOF : AVERROR(EIO);
+	container->position += (int64_t) got;
 	return (int) got;
 }
 
@@ -42,8 +44,8 @@ seek_bytes(void *state, int64_t offset, int whence)
 	FvwContainer *container = state;
 
 	if (whence == AVSEEK_SIZE)
-		return container->size;
-	if (whence != SEEK_SET || offset < 0)
+		return container->extent.size;
+	if (whence != SEEK_SET || offset < 0 || offset > INT64_MAX / 2)
 		return AVERROR(EINVAL);
 	return container->position = offset;
 }
@@ -55,31 +57,60 @@ refuse_to_open(AVFormatContext *format, AVIOContext **input, const char *url, in
 	return AVERROR(EPERM);
 }
 
-/* Lost MPEG-TS packets show only in a debugging message, and faulty HEVC slices only in the log. */
-static FvwContainer *
-damaged_container(void *source, int level, const char *message)
+/* Where transport streams were joined, each counter of packets starts again at a unit's start. */
+static bool
+counter_starts_again(const FvwContainer *container)
 {
-	const AVClass *class = *(AVClass **) source;
+	uint8_t head[4] = {0};
 
-	if (class == avformat_get_class() &&
-		(level <= AV_LOG_ERROR || av_strstart(message, "Continuity check failed", NULL)))
-		return ((AVFormatContext *) source)->opaque;
-	if (class == avcodec_get_class() && ((AVCodecContext *) source)->codec_id == AV_CODEC_ID_HEVC &&
-		level <= AV_LOG_ERROR && strstr(message, "SEI") == NULL)
-		return ((AVCodecContext *) source)->opaque;
-	return NULL;
+	fvw_extent_read(
+		container->extent, avio_tell(container->input) - FVW_TS_PACKET, head, sizeof(head));
+	return (head[1] & 0x40) != 0 && (head[3] & 0x0f) == 0;
+}
+
+/* Lost and damaged MPEG-TS packets show only in debugging messages. */
+static bool
+is_demuxer_damage(const FvwContainer *container, int level, const char *message)
+{
+	if (av_strstart(message, "Continuity check failed", NULL))
+		return !counter_starts_again(container);
+	return level <= AV_LOG_ERROR || av_strstart(message, "Packet had TEI flag", NULL);
+}
+
+/*
+ * Most decoders hand out a damaged frame as a good one. H.264's marks its frames and logs harmless
+ * errors too, but fills in missing frames with only a debugging message. SEI and APP are metadata.
+ */
+static bool
+is_decoder_damage(const AVCodecContext *decoder, int level, const char *message)
+{
+	const FvwComplaints *complaints = decoder->opaque;
+
+	if (decoder->codec_id == AV_CODEC_ID_H264)
+		return !complaints->is_key_frame && av_strstart(message, "Frame num gap", NULL);
+	return level <= AV_LOG_ERROR && strstr(message, "SEI") == NULL &&
+		   strstr(message, "APP") == NULL;
 }
 
 static void
 note_complaint(void *source, int level, const char *format, va_list arguments)
 {
-	FvwContainer *container = source != NULL ? damaged_container(source, level, format) : NULL;
+	const AVClass *class = source != NULL ? *(AVClass **) source : NULL;
+	const AVCodecContext *decoder = class == avcodec_get_class() ? source : NULL;
+	FvwContainer *container =
+		class == avformat_get_class() ? ((AVFormatContext *) source)->opaque : NULL;
 
-	if (container != NULL && container->complaints++ == 0)
+	if (decoder != NULL && decoder->opaque != NULL && is_decoder_damage(decoder, level, format))
+		((FvwComplaints *) decoder->opaque)->from_decoder = true;
+	if (container != NULL && is_demuxer_damage(container, level, format))
 	{
-		av_log_format_line(NULL, level, format, arguments, container->complaint,
-			sizeof(container->complaint), &(int){0});
-		container->complaint[strcspn(container->complaint, "\n")] = '\0';
+		char *first = container->complaints.first;
+
+		container->complaints.position = FFMAX(avio_tell(container->input), 1);
+		if (*first == '\0')
+			av_log_format_line(NULL, level, format, arguments, first,
+				sizeof(container->complaints.first), &(int){0});
+		first[strcspn(first, "\n")] = '\0';
 	}
 }
 
@@ -101,81 +132,130 @@ find_streams(AVFormatContext *format)
 	return error;
 }
 
-bool
-fvw_container_open(FvwContainer *container, int descriptor, FvwProblem *problem)
+/*
+ * FFmpeg takes anything that holds a few JPEG pictures for a stream of them. A stream starts with
+ * one, with padding, or with the end of one.
+ */
+static bool
+starts_as_jpeg_stream(FvwExtent extent)
 {
-	struct stat status;
-	const AVInputFormat *kind = NULL;
+	uint8_t *bytes = fvw_alloc(MOST_JPEG_BYTES);
+	size_t size = fvw_extent_read(extent, 0, bytes, MOST_JPEG_BYTES);
+	const uint8_t *start = memmem(bytes, size, "\xff\xd8\xff", 3);
 
-	*container = (FvwContainer){.descriptor = descriptor};
-	if (fstat(descriptor, &status) != 0 || status.st_size == 0)
-		return fvw_problem(problem, FVW_BAD_DATA, NULL, "the file is empty");
-	container->size = status.st_size;
+	while (start != NULL && start > bytes && start[-1] == 0)
+		start--;
+
+	bool is_stream = start == bytes || (start != NULL && start[-1] == 0xd9);
+
+	fvw_free(bytes);
+	return is_stream;
+}
+
+static int
+read_header(FvwContainer *container, const AVInputFormat *kind)
+{
+	AVDictionary *options = NULL;
+
+	container->format = fvw_allocated(avformat_alloc_context());
+	container->format->pb = container->input;
+	container->format->opaque = container;
+	container->format->io_open = refuse_to_open;
+	container->format->protocol_whitelist = fvw_allocated(av_strdup("none"));
+	/* It would take stamps that start again for an overflow, and add 26 hours to them. */
+	container->format->correct_ts_overflow = 0;
+	/* An MP4's edit list then only shifts the times, and hides no frame. */
+	av_dict_set(&options, "advanced_editlist", "0", 0);
+
+	int error = avformat_open_input(&container->format, "", kind, &options);
+
+	av_dict_free(&options);
+	return error;
+}
+
+bool
+fvw_container_open(FvwContainer *container, FvwExtent extent, FvwProblem *problem)
+{
+	const AVInputFormat *kind = NULL;
+	FvwComplaints *complaints = &container->complaints;
+
+	*container = (FvwContainer){.extent = extent};
 	container->input = fvw_allocated(avio_alloc_context(fvw_allocated(av_malloc(BUFFER_SIZE)),
 		BUFFER_SIZE, 0, container, read_bytes, NULL, seek_bytes));
 
 	av_log_set_callback(note_complaint);
-	if (av_probe_input_buffer2(container->input, &kind, "", NULL, 0, 0) < 0)
+	if (av_probe_input_buffer2(container->input, &kind, "", NULL, 0, 0) < 0 ||
+		(av_match_name(kind->name, "mjpeg,jpeg_pipe") && !starts_as_jpeg_stream(extent)))
 		return fvw_problem(
 			problem, FVW_UNSUPPORTED, NULL, "not a video or photo of a known format");
 	if (av_match_list(kind->name, SELF_CONTAINED_FORMATS, ',') <= 0)
 		return fvw_problem(problem, FVW_UNSUPPORTED, NULL,
 			"holds no video that facevw reads (its format is %s)", kind->name);
 
-	container->format = fvw_allocated(avformat_alloc_context());
-	container->format->pb = container->input;
-	container->format->opaque = container;
-	/* Read by its index, an AVI file keeps the right times after a damaged stretch. */
-	container->format->flags |= strcmp(kind->name, "avi") == 0 ? AVFMT_FLAG_SORT_DTS : 0;
-	container->format->io_open = refuse_to_open;
-	container->format->protocol_whitelist = fvw_allocated(av_strdup("none"));
-
-	int error = avformat_open_input(&container->format, "", kind, NULL);
+	int error = read_header(container, kind);
 
 	if (error >= 0)
 	{
-		container->complaints = 0;
+		*complaints = (FvwComplaints){0};
 		error = find_streams(container->format);
+		container->streams_at_start = container->format->nb_streams;
 	}
-	if (error < 0 && av_strstart(container->complaint, "moov atom not found", NULL))
+	if (error < 0 && av_strstart(complaints->first, "moov atom not found", NULL))
 		return fvw_problem(problem, FVW_BAD_DATA, NULL,
 			"cut off before its index (the moov atom), as when a recording is interrupted; a tool "
 			"that rebuilds the index may save its pictures");
 	if (error < 0)
 		return fvw_problem(problem, FVW_BAD_DATA, NULL, "damaged or cut off, and unreadable: %s",
-			container->complaints > 0 ? container->complaint : av_err2str(error));
-	/* Such a stream is read again from its start; of others, the packets read so far are kept. */
-	if (kind->flags & AVFMT_TS_DISCONT)
-		container->complaints = 0;
+			*complaints->first != '\0' ? complaints->first : av_err2str(error));
+	/* These are read again from their start; of others, the packets read so far are kept. */
+	if (fvw_container_is(container, "mpeg,mpegts"))
+		*complaints = (FvwComplaints){0};
 	return true;
 }
 
-static int64_t
-pixels_of(const AVStream *stream)
+bool
+fvw_container_is(const FvwContainer *container, const char *formats)
 {
-	return (int64_t) stream->codecpar->width * stream->codecpar->height;
+	return av_match_list(container->format->iformat->name, formats, ',') > 0;
 }
 
 bool
-fvw_is_video(const AVStream *stream)
+fvw_container_is_raw(const FvwContainer *container)
 {
-	return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
-		   !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
+	return (container->format->iformat->flags & AVFMT_NOTIMESTAMPS) != 0 ||
+		   fvw_container_is(container, "h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe");
+}
+
+/* By this, streams are numbered. It is -1 for sound, data and covers. */
+static int64_t
+importance(const FvwContainer *container, unsigned int index)
+{
+	const AVStream *stream = container->format->streams[index];
+
+	if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO ||
+		(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
+		return -1;
+	if (index >= container->streams_at_start)
+		return 0;
+	return (int64_t) stream->codecpar->width * stream->codecpar->height;
 }
 
 AVStream *
-fvw_container_video(const FvwContainer *container)
+fvw_container_video(const FvwContainer *container, int number)
 {
-	AVStream *best = NULL;
+	unsigned int count = container->format->nb_streams;
 
-	for (unsigned int i = 0; i < container->format->nb_streams; i++)
+	for (unsigned int i = 0; i < count; i++)
 	{
-		AVStream *stream = container->format->streams[i];
+		int64_t own = importance(container, i);
+		int place = 1;
 
-		if (fvw_is_video(stream) && (best == NULL || pixels_of(stream) > pixels_of(best)))
-			best = stream;
+		for (unsigned int other = 0; own >= 0 && other < count; other++)
+			place += importance(container, other) + (other < i) > own;
+		if (own >= 0 && place == number)
+			return container->format->streams[i];
 	}
-	return best;
+	return NULL;
 }
 
 void

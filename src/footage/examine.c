@@ -30,6 +30,7 @@ typedef struct FrameJob
 	FvwExamination *examination;
 	double time;
 	bool starts_scene;
+	int stream;
 } FrameJob;
 
 static void
@@ -50,6 +51,7 @@ take_result(FvwJob *job)
 		fvw_fail(FVW_NO_MEMORY, NULL, "out of memory while looking for faces");
 	if (frame->starts_scene)
 		fvw_tracker_end_all(&examination->tracker);
+	examination->stream = frame->stream;
 	if (job->task.pixels != NULL)
 		fvw_tracker_add(&examination->tracker, frame->time, job->faces, job->face_count);
 	else if (examination->finished != NULL)
@@ -115,12 +117,11 @@ submit_picture(FvwWorkers *workers, FvwExamination *examination, FvwImage pictur
 
 	if (examination->frames_examined++ == 0)
 	{
-		examination->examined.start = time;
 		examination->width = picture.width;
 		examination->height = picture.height;
 	}
 	examination->smallest_face = fvw_max(examination->smallest_face, lround(DETECTOR_FACE / scale));
-	submit(workers, (FrameJob){{task}, examination, time, after_cut});
+	submit(workers, (FrameJob){{task}, examination, time, after_cut, examination->facts.stream});
 	return true;
 }
 
@@ -130,11 +131,10 @@ sample_frames(FvwWorkers *workers, FvwVideo *video, FvwExamination *examination)
 {
 	const FvwExamineSettings *settings = &examination->settings;
 	const FvwVideoFacts *facts = &examination->facts;
-	double last_period = -1;
+	double last_period = -INFINITY;
 	bool after_cut = false;
 
-	fvw_video_skip_towards(video, settings->from);
-	while (fvw_video_next(video) && facts->time <= settings->to)
+	while (fvw_video_next(video))
 	{
 		double time =
 			facts->rate_is_assumed ? (double) (facts->frames - 1) / SLOW_FRAME_RATE : facts->time;
@@ -144,10 +144,12 @@ sample_frames(FvwWorkers *workers, FvwVideo *video, FvwExamination *examination)
 		after_cut |= facts->starts_scene;
 		if (examination->advanced != NULL)
 			examination->advanced(examination);
-		if (facts->time < settings->from && !facts->is_photo)
-			continue;
-		examination->examined.end = facts->time;
-		if (period > last_period && fvw_video_picture(video, &picture) &&
+		examination->tracker.period = 1 / fmin(settings->rate, facts->frame_rate);
+		if (examination->frames_examined == 0)
+			examination->examined = (FvwSpan){facts->time, facts->time};
+		examination->examined.start = fmin(examination->examined.start, facts->time);
+		examination->examined.end = fmax(examination->examined.end, facts->time);
+		if ((period > last_period || facts->is_photo) && fvw_video_picture(video, &picture) &&
 			submit_picture(workers, examination, picture, after_cut))
 		{
 			last_period = period;
@@ -169,8 +171,9 @@ fvw_examine(FvwWorkers *workers, int descriptor, FvwExamination *examination)
 			settings->from > 0 || isfinite(settings->to)
 				? " in the time range"
 				: ": it is damaged, or its pictures are too large");
-		examination->tracker.period = 1 / fmin(settings->rate, examination->facts.frame_rate);
-		sample_frames(workers, video, examination);
+		for (int stream = 1;
+			 fvw_video_start(video, stream, (FvwSpan){settings->from, settings->to}); stream++)
+			sample_frames(workers, video, examination);
 		/* No face can recur in a single picture, and a false one does less harm than a missed one.
 		 */
 		examination->tracker.keeps_doubtful = examination->frames_examined == 1;

@@ -31,6 +31,7 @@ struct FvwExamination
 	FvwVideoFacts facts;
 	FvwProblem problem; /* why no frame was examined, if none was */
 	long frames_examined;
+	int stream; /* of the track that is passed to track_found */
 	FvwSpan examined;
 	int width; /* of the first examined picture */
 	int height;

@@ -1,8 +1,8 @@
 # The client's commands for videos and photos. They are built where FFmpeg, dlib and OpenBLAS are
 # found, or as FOOTAGE=yes or FOOTAGE=no says. The extension never uses these libraries.
 
-FFMPEG = libavformat libavcodec libavutil libswscale
-FOOTAGE ?= $(shell pkg-config --exists $(FFMPEG) dlib-1 openblas 2>/dev/null && \
+READERS = libavformat libavcodec libavutil libswscale vips libzip
+FOOTAGE ?= $(shell pkg-config --exists $(READERS) dlib-1 openblas 2>/dev/null && \
 	command -v c++ >/dev/null && echo yes)
 FOOTAGE := $(FOOTAGE)
 
@@ -12,7 +12,9 @@ ifeq ($(FOOTAGE),yes)
 CLIENT_OBJS = $(patsubst %.c,%.o,$(filter-out %/no_footage.c,$(CLIENT_SOURCES)) $(FOOTAGE_SOURCES)) \
 	src/footage/finder.o build/detector.o
 # Named here, OpenBLAS serves dlib whichever BLAS the system prefers; the reference one is far slower.
-CLIENT_LIBS = -ldlib $(shell pkg-config --libs openblas $(FFMPEG)) -lstdc++ -pthread
+CLIENT_LIBS = -ldlib $(shell pkg-config --libs openblas $(READERS)) -lstdc++ -pthread
+# As system headers, GLib's draw no warnings.
+override CPPFLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0))
 else
 CLIENT_OBJS = $(patsubst %.c,%.o,$(filter-out $(FOOTAGE_COMMANDS),$(CLIENT_SOURCES)))
 endif

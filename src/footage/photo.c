@@ -1,131 +1,190 @@
 #include "footage/photo.h"
 
-#include <libavutil/avstring.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/host.h"
-#include "footage/container.h"
-#include "image/format.h"
+#include "footage/jpeg_scan.h"
+#include "footage/photo_library.h"
+#include "footage/photo_list.h"
+#include "image/orientation.h"
+#include "image/resample.h"
 
-#define HEAD_SIZE 1024
-#define MAX_PHOTO_MEGABYTES 256
+/* A preview has at most half the pixels, and at this size differs nowhere by more grey levels. */
+#define MINIATURE_SIDE 24
+#define MOST_DIFFERENCE 20
 
-/* A photo may be followed by a preview, and by bytes that look like one more picture. */
-#define LEAST_STREAM_FRAMES 4
+/* Compression may add a little to a picture, and descriptions of it take so many bytes at most. */
+#define MOST_EXPANSION 1.5
+#define METADATA_BYTES (128 << 10)
 
-#define TIFF_ENTRY_SIZE 12
-#define TIFF_SUBIMAGES_TAG 330
-
-#define HOLDS(bytes, size, text) (memmem(bytes, size, text, sizeof(text) - 1) != NULL)
-
-static bool
-is_full_size(const AVPacket *packet, const AVCodecParameters *first)
+struct FvwPhotos
 {
-	FvwImage image;
-	FvwProblem problem;
+	FvwPhotoList list;
+	FvwVideoFacts *facts;
+	FvwProblem *problem;
+	int number;
+	int frame;
+	FvwPage page;
+	FvwImage picture;
+	int64_t explained_bytes;
 
-	fvw_image_decode(packet->data, packet->size, FVW_GREY, &image, &problem);
-	fvw_free(image.pixels);
-	return image.width > 0 &&
-		   (int64_t) image.width * image.height >= (int64_t) first->width * first->height;
-}
+	/* Of the last photo that was handed out. */
+	int64_t last_pixels;
+	uint8_t miniature[MINIATURE_SIDE * MINIATURE_SIDE * FVW_RGB];
+};
 
-/* Raw MJPEG starts as a photo does. Phones that append several pictures list them under "MPF". */
-static bool
-is_jpeg_stream(int descriptor)
+FvwPhotos *
+fvw_photos_open(FvwExtent file, int *count, int64_t *end, FvwVideoFacts *facts, FvwProblem *problem)
 {
-	FvwContainer container;
-	FvwProblem problem;
-	AVPacket *packet = fvw_allocated(av_packet_alloc());
-	bool is_open = fvw_container_open(&container, descriptor, &problem), is_stream = false;
+	FvwPhotos *photos = fvw_alloc_zero(sizeof(FvwPhotos));
 
-	for (int frame = 1; is_open && !is_stream && av_read_frame(container.format, packet) >= 0 &&
-						!HOLDS(packet->data, packet->size, "MPF\0II*") &&
-						!HOLDS(packet->data, packet->size, "MPF\0MM\0*");
-		 frame++)
+	photos->facts = facts;
+	photos->problem = problem;
+	if (!fvw_list_photos(file, &photos->list, problem))
 	{
-		is_stream = frame == LEAST_STREAM_FRAMES ||
-					(frame > 1 && is_full_size(packet,
-									  container.format->streams[packet->stream_index]->codecpar));
-		av_packet_unref(packet);
+		fvw_photos_close(photos);
+		return NULL;
 	}
-	av_packet_free(&packet);
-	fvw_container_close(&container);
-	return is_stream;
+	if (fvw_may_hold_picture(photos->list.between, 0))
+		fvw_note_unexplained_bytes(facts);
+	*count = photos->list.count;
+	*end = (int64_t) photos->list.end;
+	return photos;
 }
 
-/* 0 past the end of the file. */
-static uint32_t
-tiff_number(int descriptor, bool is_big_endian, int64_t offset, int length)
+void
+fvw_photos_start(FvwPhotos *photos, int number)
 {
-	uint8_t bytes[sizeof(uint32_t)];
-	uint32_t number = 0;
-
-	if (pread(descriptor, bytes, length, offset) != length)
-		return 0;
-	for (int i = 0; i < length; i++)
-		number = number << 8 | bytes[is_big_endian ? i : length - 1 - i];
-	return number;
+	fvw_page_close(&photos->page);
+	photos->page = (FvwPage){.frames = 1};
+	photos->number = number;
+	photos->frame = 0;
 }
 
-/* FFmpeg reads the first picture and is silent: one page of a scan, or a raw photo's thumbnail. */
+/* PNG and JPEG go to the server's decoders, so that a file fares alike in both. */
 static bool
-tiff_has_more(int descriptor, bool is_big_endian)
+decode(FvwPhotos *photos)
 {
-	int64_t entry = (int64_t) tiff_number(descriptor, is_big_endian, 4, 4) + 2;
+	const FvwPhotoPlace *place = &photos->list.places[photos->number];
+	const uint8_t *bytes = photos->list.bytes + place->start;
+	FvwImage *picture = &photos->picture;
 
-	for (uint32_t left = tiff_number(descriptor, is_big_endian, entry - 2, 2); left > 0;
-		 left--, entry += TIFF_ENTRY_SIZE)
-		if (tiff_number(descriptor, is_big_endian, entry, 2) == TIFF_SUBIMAGES_TAG)
-			return true;
-	return tiff_number(descriptor, is_big_endian, entry, 4) != 0;
+	if (!fvw_library_reads(place->format))
+	{
+		if (!fvw_image_decode(bytes, place->size, FVW_RGB, picture, photos->problem))
+			return false;
+		if (place->orientation != 0)
+			fvw_image_turn_upright(picture, place->orientation);
+		photos->explained_bytes += (int64_t) picture->width * picture->height * FVW_RGB;
+		return true;
+	}
+	if (photos->frame == 0)
+	{
+		if (!fvw_page_open(
+				&photos->page, place->format, bytes, place->size, place->page, photos->problem))
+			return false;
+		photos->explained_bytes += photos->page.plain_bytes;
+	}
+	return fvw_page_picture(&photos->page, photos->frame, picture, photos->problem);
 }
 
-static FvwPhotoOutcome
-decode_file(int descriptor, FvwImage *photo, const char **left_out, FvwProblem *problem)
+/* Phones list maps of brightness and depth among a photo's pictures. They are small, or grey. */
+static bool
+is_map(const FvwPhotos *photos, int64_t pixels, const uint8_t *miniature)
 {
-	struct stat status;
+	const FvwPhotoPlace *place = &photos->list.places[photos->number];
+	const uint8_t *bytes = photos->list.bytes + place->start;
+	FvwJpegPlace first;
 
-	if (fstat(descriptor, &status) != 0 || status.st_size > MAX_PHOTO_MEGABYTES << 20)
-	{
-		fvw_problem(
-			problem, FVW_OVER_LIMIT, NULL, "photo is over the limit of %d MB", MAX_PHOTO_MEGABYTES);
-		return FVW_PHOTO_BAD;
-	}
-
-	uint8_t *bytes = fvw_alloc(status.st_size);
-	ssize_t got = pread(descriptor, bytes, status.st_size, 0);
-	size_t size = FFMAX(got, 0);
-	FvwPhotoOutcome outcome = FVW_PHOTO_OTHER;
-
-	if (HOLDS(bytes, size, "ftypmp4") || HOLDS(bytes, size, "ftypisom"))
-		*left_out = "is a motion photo, whose video was not examined";
-	/* The chunk that makes a PNG animated. */
-	if (!HOLDS(bytes, size, "\0\0\0\10acTL"))
-		outcome =
-			fvw_image_decode(bytes, size, FVW_RGB, photo, problem) ? FVW_PHOTO_READ : FVW_PHOTO_BAD;
-	fvw_free(bytes);
-	return outcome;
+	if (!fvw_find_jpeg(photos->list.bytes, place->start, 0, &first) || !first.lists_pictures)
+		return false;
+	if (memmem(bytes, place->size, "hdrgm:", 6) != NULL ||
+		memmem(bytes, place->size, "HDRGainMap", 10) != NULL)
+		return true;
+	for (size_t i = 0; i < sizeof(photos->miniature); i += FVW_RGB)
+		if (miniature[i] != miniature[i + 1] || miniature[i] != miniature[i + 2])
+			return false;
+	return 2 * pixels <= photos->last_pixels;
 }
 
-FvwPhotoOutcome
-fvw_photo_read(int descriptor, FvwImage *photo, const char **left_out, FvwProblem *problem)
+/* A preview would give the same faces again, and they would take several places in a search. */
+static bool
+is_preview(FvwPhotos *photos)
 {
-	uint8_t head[HEAD_SIZE];
-	ssize_t size = pread(descriptor, head, sizeof(head), 0);
-	FvwFormat format = fvw_format_of(head, FFMAX(size, 0));
+	int64_t pixels = (int64_t) photos->picture.width * photos->picture.height;
+	uint8_t miniature[sizeof(photos->miniature)];
+	bool is_copy = 2 * pixels <= photos->last_pixels;
 
-	/* FFmpeg would give one tile of the picture, or leave it on its side. */
-	if (av_match_name(format.name, "heic,heif,avif"))
+	if (photos->list.count == 1)
+		return false;
+	fvw_image_resample(&photos->picture, MINIATURE_SIDE, MINIATURE_SIDE, miniature);
+	for (size_t i = 0; i < sizeof(miniature); i++)
+		is_copy &= abs(miniature[i] - photos->miniature[i]) <= MOST_DIFFERENCE;
+	if (is_copy || (photos->last_pixels > 0 && is_map(photos, pixels, miniature)))
+		return true;
+	memcpy(photos->miniature, miniature, sizeof(miniature));
+	photos->last_pixels = pixels;
+	return false;
+}
+
+static void
+describe_frame(const FvwPhotos *photos)
+{
+	FvwVideoFacts *facts = photos->facts;
+
+	if (facts->frames++ == 0)
 	{
-		fvw_problem(problem, FVW_UNSUPPORTED, NULL, "%s; convert it to JPEG", format.refusal);
-		return FVW_PHOTO_BAD;
+		snprintf(facts->format, sizeof(facts->format), "%s", photos->picture.format);
+		snprintf(facts->codec, sizeof(facts->codec), "%s", photos->picture.format);
 	}
-	if (av_match_name(format.name, "tiff") && tiff_has_more(descriptor, head[0] == 'M'))
-		*left_out = "holds several pictures, of which only the first was examined";
-	if (format.refusal != NULL ||
-		(av_match_name(format.name, "jpeg") && is_jpeg_stream(descriptor)))
-		return FVW_PHOTO_OTHER;
-	return decode_file(descriptor, photo, left_out, problem);
+	facts->is_photo = photos->page.frames == 1;
+	facts->starts_scene = photos->frame == 0;
+	facts->time =
+		photos->frame == 0 ? 0 : facts->time + fvw_page_delay(&photos->page, photos->frame - 1);
+	if (!facts->is_photo)
+		facts->frame_rate = 1 / fvw_page_delay(&photos->page, 0);
+}
+
+bool
+fvw_photos_next(FvwPhotos *photos)
+{
+	FvwVideoFacts *facts = photos->facts;
+
+	fvw_free(photos->picture.pixels);
+	photos->picture.pixels = NULL;
+	if (photos->frame >= photos->page.frames)
+		return false;
+	if (!decode(photos))
+	{
+		facts->left_out = "holds a picture that is damaged or of a rare kind, and was not examined";
+		return false;
+	}
+	if (photos->number == photos->list.count - 1 &&
+		(double) photos->list.unparsed_bytes >
+			MOST_EXPANSION * (double) photos->explained_bytes + METADATA_BYTES)
+		fvw_note_unexplained_bytes(facts);
+	if (photos->page.frames == 1 && is_preview(photos))
+		return false;
+	describe_frame(photos);
+	photos->frame++;
+	return true;
+}
+
+bool
+fvw_photos_picture(FvwPhotos *photos, FvwImage *picture)
+{
+	*picture = photos->picture;
+	photos->picture.pixels = NULL;
+	return true;
+}
+
+void
+fvw_photos_close(FvwPhotos *photos)
+{
+	fvw_page_close(&photos->page);
+	fvw_photo_list_free(&photos->list);
+	fvw_free(photos->picture.pixels);
+	fvw_free(photos);
 }

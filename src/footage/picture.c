@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "base/host.h"
+#include "footage/tone_map.h"
 #include "image/orientation.h"
 
 /* The scaler's vector code may read and write past the last pixel. */
@@ -11,13 +12,34 @@
 
 #define WIDEST_PIXEL 4
 
-#ifdef AV_FRAME_FLAG_KEY
-#define IS_KEY(frame) ((frame)->flags & AV_FRAME_FLAG_KEY)
-#define IS_INTERLACED(frame) ((frame)->flags & AV_FRAME_FLAG_INTERLACED)
-#else
-#define IS_KEY(frame) ((frame)->key_frame)
-#define IS_INTERLACED(frame) ((frame)->interlaced_frame)
-#endif
+/*
+ * Recorders save space by storing every second column or row, and their own players know which
+ * sizes mean that. These are the sizes that nothing else uses, with the shape of their pixels.
+ */
+static const struct
+{
+	int width;
+	int height;
+	double aspect;
+} halved_modes[] = {
+	{640, 720, 2},
+	{944, 1080, 2},
+	{960, 1080, 2},
+	{960, 1088, 2},
+	{1280, 1440, 2},
+	{1280, 1944, 2},
+	{1296, 1944, 2},
+	{1344, 1520, 2},
+	{1440, 1620, 2},
+	{1920, 2160, 2},
+	{352, 480, 2},
+	{352, 576, 2},
+	{640, 240, 0.5},
+	{704, 240, 0.5},
+	{704, 288, 0.5},
+	{720, 240, 0.5},
+	{720, 288, 0.5},
+};
 
 /* The matrix shows the point (x, y) at (m0 x + m3 y, m1 x + m4 y). */
 static int
@@ -54,7 +76,7 @@ fvw_frame_orientation(const AVFrame *frame, int last)
 		return matrix_orientation(side->data);
 	if (tag != NULL)
 		return fvw_clamp(strtol(tag->value, NULL, 10), 1, 8);
-	return IS_KEY(frame) ? 0 : last;
+	return FVW_IS_KEY(frame) ? 0 : last;
 }
 
 static void
@@ -69,17 +91,30 @@ set_colours(struct SwsContext *scaler, const AVFrame *frame)
 			contrast, saturation);
 }
 
+/* A pixel's width over its height. */
+static double
+pixel_aspect(AVFormatContext *format, AVStream *stream, AVFrame *frame)
+{
+	double stated = av_q2d(av_guess_sample_aspect_ratio(format, stream, frame));
+
+	if (stated >= 1.0 / WIDEST_PIXEL && stated <= WIDEST_PIXEL)
+		return stated;
+	for (int i = 0; i < FVW_LENGTH(halved_modes) && !strstr(format->iformat->name, "_pipe"); i++)
+		if (frame->width == halved_modes[i].width && frame->height == halved_modes[i].height)
+			return halved_modes[i].aspect;
+	return 1;
+}
+
 bool
 fvw_frame_picture(
 	AVFormatContext *format, AVStream *stream, AVFrame *frame, int orientation, FvwImage *picture)
 {
-	double aspect = av_q2d(av_guess_sample_aspect_ratio(format, stream, frame));
+	double aspect = pixel_aspect(format, stream, frame);
+	int sample_size = fvw_is_hdr(frame) ? sizeof(uint16_t) : sizeof(uint8_t);
 	/* The fields are moments apart, and together would comb whatever moves. */
-	int row_step = IS_INTERLACED(frame) && frame->height >= 4 ? 2 : 1;
+	int row_step = FVW_IS_INTERLACED(frame) && frame->height >= 4 ? 2 : 1;
 	int strides[AV_NUM_DATA_POINTERS];
 
-	if (!(aspect >= 1.0 / WIDEST_PIXEL && aspect <= WIDEST_PIXEL))
-		aspect = 1;
 	/* Stretching, unlike squeezing, loses no detail. */
 	*picture = (FvwImage){NULL, lround(frame->width * fmax(aspect, 1)),
 		lround(frame->height / fmin(aspect, 1)), FVW_RGB};
@@ -87,9 +122,10 @@ fvw_frame_picture(
 		return false;
 
 	/* Not kept between frames: it would remember a colour range that the stream has left. */
-	struct SwsContext *scaler = sws_getContext(frame->width, frame->height / row_step,
-		frame->format, picture->width, picture->height, AV_PIX_FMT_RGB24,
-		SWS_BICUBIC | SWS_ACCURATE_RND | SWS_BITEXACT | SWS_FULL_CHR_H_INT, NULL, NULL, NULL);
+	struct SwsContext *scaler =
+		sws_getContext(frame->width, frame->height / row_step, frame->format, picture->width,
+			picture->height, fvw_is_hdr(frame) ? AV_PIX_FMT_RGB48 : AV_PIX_FMT_RGB24,
+			SWS_BICUBIC | SWS_ACCURATE_RND | SWS_BITEXACT | SWS_FULL_CHR_H_INT, NULL, NULL, NULL);
 
 	if (scaler == NULL)
 		return false;
@@ -99,10 +135,12 @@ fvw_frame_picture(
 
 	size_t size = (size_t) picture->width * picture->height * FVW_RGB + SLACK;
 
-	picture->pixels = fvw_alloc(size);
+	picture->pixels = fvw_alloc(size * sample_size);
 	sws_scale(scaler, (const uint8_t *const *) frame->data, strides, 0, frame->height / row_step,
-		(uint8_t *[4]){picture->pixels}, (int[4]){picture->width * FVW_RGB});
+		(uint8_t *[4]){picture->pixels}, (int[4]){picture->width * FVW_RGB * sample_size});
 	sws_freeContext(scaler);
+	if (fvw_is_hdr(frame))
+		fvw_tone_map(frame, picture->pixels, (size_t) picture->width * picture->height);
 	fvw_image_turn_upright(picture, orientation != 0 ? orientation : stream_orientation(stream));
 	picture->pixels = fvw_realloc(picture->pixels, size);
 	return true;

@@ -6,6 +6,14 @@
 
 #include "image/image.h"
 
+#ifdef AV_FRAME_FLAG_KEY
+#define FVW_IS_KEY(frame) ((frame)->flags & AV_FRAME_FLAG_KEY)
+#define FVW_IS_INTERLACED(frame) ((frame)->flags & AV_FRAME_FLAG_INTERLACED)
+#else
+#define FVW_IS_KEY(frame) ((frame)->key_frame)
+#define FVW_IS_INTERLACED(frame) ((frame)->interlaced_frame)
+#endif
+
 /*
  * The orientation that a frame states, as EXIF numbers it, or 0. Takes every frame in turn, with
  * the last result: H.264 states it once, for all frames up to the next key frame.

@@ -1,43 +1,30 @@
-/* The frames of a video in order, each with its time. A photo is a video of one frame. */
+/*
+ * The frames of a file, each with its time. A file is a list of streams: its photos, each of which
+ * is a video of one frame, and then its video streams. Each stream has its own times. Where
+ * recordings were joined, a stream goes on through all of them.
+ */
 #ifndef FACEVW_FOOTAGE_VIDEO_H
 #define FACEVW_FOOTAGE_VIDEO_H
 
+#include "footage/facts.h"
 #include "image/image.h"
-
-/* In seconds from the start of the file. */
-typedef struct FvwSpan
-{
-	double start;
-	double end;
-} FvwSpan;
-
-/* What is known of a file so far. */
-typedef struct FvwVideoFacts
-{
-	char format[64];
-	char codec[32];
-	bool is_photo;
-	double frame_rate;
-	bool times_are_counted; /* the file has no time stamps, so times follow from the frame rate */
-	bool rate_is_assumed;   /* nor does it state that rate */
-	const char *left_out;   /* a static remark on further pictures that are not read, or NULL */
-	long frames;
-	double time;         /* of the current frame */
-	bool starts_scene;   /* the current frame follows a cut or damage */
-	double share_read;   /* of the file's bytes */
-	FvwSpan *unreadable; /* from fvw_alloc; the caller frees it */
-	int unreadable_count;
-} FvwVideoFacts;
 
 typedef struct FvwVideo FvwVideo;
 
-/* Keeps facts current. Returns NULL if the file holds no pictures that can be read. */
+/*
+ * Keeps facts current, and sets problem whenever something cannot be read at all. Returns NULL if
+ * that is the whole file, and this shows at once.
+ */
 extern FvwVideo *fvw_video_open(int descriptor, FvwVideoFacts *facts, FvwProblem *problem);
 
-/* Before the first frame: skips to some point before a time, if the file has an index. */
-extern void fvw_video_skip_towards(FvwVideo *video, double time);
+/*
+ * Goes to a stream, counted from 1, and limits it to a range of time, which photos ignore. A range
+ * that starts at 0 or earlier has no lower limit. Returns false if the file is known to have no
+ * such stream, as it is once the streams before it have been read.
+ */
+extern bool fvw_video_start(FvwVideo *video, int stream, FvwSpan range);
 
-/* Moves to the next frame, past any damage. Returns false at the end. */
+/* Moves to the stream's next frame, past any damage. Returns false at the end. */
 extern bool fvw_video_next(FvwVideo *video);
 
 /* The current frame, once: upright RGB with square pixels. On failure it counts as unreadable. */

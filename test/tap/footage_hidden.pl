@@ -25,7 +25,7 @@ sub ingest
 }
 
 film('face.jpg', 1, 1, qw(-frames:v 1 -q:v 3));
-film('face.mp4', 1, 1);
+film('other.mp4', 2, 1);
 ffmpeg(qw(-f lavfi -i color=gray:160x120 -frames:v 1 wall.jpg));
 ffmpeg(qw(-i face.jpg -vf scale=40:30 preview.jpg));
 
@@ -61,26 +61,14 @@ is(ingest('ranges.h264', $last_image), ingest('limited.h264', $last_image), 'a c
 film('first.ts', 1, 9);
 film('second.ts', 2, 1, qw(-mpegts_start_pid 0x200));
 write_file('late.ts', files(qw(first.ts second.ts)));
-like(ingest('late.ts', 'status', qw(--rate 0.1)), qr/^1 .*several video streams.*partial$/s,
-	'a stream that begins late');
+is(ingest('late.ts', 'status, round(max(time))', qw(--rate 1)), '0 complete|9', 'a stream that begins late');
 
-write_file('motion.jpg', files(qw(face.jpg face.mp4)));
-like(ingest('motion.jpg', 'status, tracks'), qr/^1 .*motion photo.*partial\|1$/s, 'a motion photo');
-
-ffmpeg(qw(-i face.jpg -pix_fmt rgb24 page.tiff));
-is(ingest('page.tiff', 'status, tracks'), '0 complete|1', 'a TIFF');
-my $tiff = slurp_file('page.tiff');
-my $start = unpack 'x4 V', $tiff;
-my $directory = substr $tiff, $start, 2 + 12 * unpack("x$start v", $tiff);
-substr $tiff, $start + length $directory, 4, pack 'V', length $tiff;
-write_file('pages.tiff', $tiff . $directory . pack 'V', 0);
-like(ingest('pages.tiff', 'status, tracks'), qr/^1 .*several pictures.*partial\|1$/s, 'of two pages');
+write_file('motion.jpg', files(qw(face.jpg other.mp4)));
+is(ingest('motion.jpg', 'status, tracks'), '0 complete|2', 'a motion photo');
 
 ffmpeg('-i', portrait(1, 2), '-vf', 'rotate=0.75:c=gray,pad=192:96:0:0:gray', 'tilted.png');
 is(ingest('tilted.png', 'tracks, max(confidence) < 0'), '0 1|t', 'a doubtful face in a photo is kept');
 
-write_file('phone.heic', pack('N', 24) . "ftypheic\0\0\0\0mif1heic");
-like(ingest('phone.heic', 'status'), qr/^1 .*HEIC.*convert it to JPEG.*unreadable$/s, 'HEIC');
 write_file('huge.y4m', "YUV4MPEG2 W12000 H12000 F1:1 Cmono\nFRAME\n");
 like(ingest('huge.y4m', 'status'), qr/^1 .*12000 x 12000 .*over the limit/, 'too many pixels');
 

@@ -1,5 +1,7 @@
 #include "cli/examine/gaps.h"
 
+#include <math.h>
+
 #include "base/arithmetic.h"
 #include "base/host.h"
 #include "cli/support/message.h"
@@ -7,21 +9,28 @@
 
 #define MOST_SPANS_SHOWN 5
 
+static void
+warn_of_span(const char *path, FvwSpan span)
+{
+	char *start = fvw_clock_time(span.start);
+	char *end = isinf(span.end) ? fvw_format("its end") : fvw_clock_time(span.end);
+
+	fvw_warn("%s: damaged or cut off: could not be read fully from %s to %s", path, start, end);
+	fvw_free(start);
+	fvw_free(end);
+}
+
 bool
 fvw_warn_of_gaps(const char *path, const FvwVideoFacts *facts)
 {
+	/* Of a file that gave no frame, the caller says why. */
+	if (facts->frames == 0)
+		return false;
 	for (int i = 0; i < fvw_min(facts->unreadable_count, MOST_SPANS_SHOWN); i++)
-	{
-		char *start = fvw_clock_time(facts->unreadable[i].start);
-		char *end = fvw_clock_time(facts->unreadable[i].end);
-
-		fvw_warn("%s: damaged or cut off: could not be read fully from %s to %s", path, start, end);
-		fvw_free(start);
-		fvw_free(end);
-	}
+		warn_of_span(path, facts->unreadable[i]);
 	if (facts->unreadable_count > MOST_SPANS_SHOWN)
 		fvw_warn("%s: and in %d more places", path, facts->unreadable_count - MOST_SPANS_SHOWN);
 	if (facts->left_out != NULL)
 		fvw_warn("%s: %s", path, facts->left_out);
-	return facts->unreadable_count > 0 || facts->left_out != NULL;
+	return fvw_why_partial(facts) != NULL;
 }

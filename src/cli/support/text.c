@@ -139,10 +139,10 @@ fvw_json_string(const char *string)
 char *
 fvw_clock_time(double seconds)
 {
-	long long time = llround(seconds * 1000);
+	long long time = llround(fabs(seconds) * 1000);
 
-	return fvw_format("%lld:%02lld:%02lld.%03lld", time / 3600000, time / 60000 % 60,
-		time / 1000 % 60, time % 1000);
+	return fvw_format("%s%lld:%02lld:%02lld.%03lld", seconds < 0 && time > 0 ? "-" : "",
+		time / 3600000, time / 60000 % 60, time / 1000 % 60, time % 1000);
 }
 
 void

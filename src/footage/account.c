@@ -1,0 +1,197 @@
+#include "footage/account.h"
+
+#include <libavutil/avstring.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/host.h"
+#include "footage/joins.h"
+
+/* A recording that ends so many seconds before its header says is cut off. */
+#define END_TOLERANCE 0.5
+
+/* What an AVI file states if its writer could not go back to fill the number in. */
+#define UNKNOWN_FRAMES (1 << 30)
+
+/* No container's index takes more bytes for a packet. */
+#define INDEX_BYTES 32
+
+/* An MP4's boxes that describe its pictures and hold none. */
+#define DESCRIBING_BOXES "ftyp,moov,moof,mfra,sidx,ssix,styp,meta,udta,uuid,emsg,prft"
+
+/* Bytes of an MP4 that its index explains. */
+typedef struct Claim
+{
+	int64_t start;
+	int64_t size;
+	double time; /* NAN unless they are a frame of the stream that was read */
+} Claim;
+
+typedef struct Claims
+{
+	Claim *all;
+	size_t count;
+	size_t room;
+} Claims;
+
+/* The stamp at which the header says that the recording ends, or 0. */
+static double
+stated_end(const FvwPackets *packets)
+{
+	const AVFormatContext *format = packets->container->format;
+
+	/* FFmpeg shortens the duration of a cut-off AVI file. */
+	if (fvw_container_is(packets->container, "avi"))
+		return packets->stream->nb_frames < UNKNOWN_FRAMES
+				   ? (double) packets->stream->nb_frames * av_q2d(packets->stream->time_base)
+				   : 0;
+	if (format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || format->duration <= 0)
+		return 0;
+	return ((double) format->duration +
+			   (format->start_time == AV_NOPTS_VALUE ? 0 : fmin((double) format->start_time, 0))) /
+		   AV_TIME_BASE;
+}
+
+/* Codecs' tables, covers and fonts are compressed data that no packet holds. */
+static int64_t
+attached_bytes(const AVFormatContext *format)
+{
+	int64_t bytes = 0;
+
+	for (unsigned int i = 0; i < format->nb_streams; i++)
+		bytes +=
+			format->streams[i]->codecpar->extradata_size + format->streams[i]->attached_pic.size;
+	return bytes;
+}
+
+static bool
+is_unexplained(const FvwPackets *packets, int64_t from, int64_t to)
+{
+	FvwContent content = fvw_content_of(fvw_extent_part(packets->container->extent, from, to));
+
+	/* After a seek the number of packets, and so the size of their index, is not known. */
+	content.varied = packets->has_sought ? 0 : content.varied - INDEX_BYTES * packets->count;
+	return fvw_may_hold_picture(content, attached_bytes(packets->container->format));
+}
+
+static void
+add_claim(Claims *claims, Claim claim)
+{
+	if (claims->count == claims->room)
+	{
+		claims->room += claims->room / 2 + 64;
+		claims->all = fvw_realloc(claims->all, claims->room * sizeof(Claim));
+	}
+	claims->all[claims->count++] = claim;
+}
+
+static int
+compare_claims(const void *left, const void *right)
+{
+	const Claim *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static Claims
+claims_of_index(const FvwTimeline *timeline)
+{
+	const FvwContainer *container = timeline->packets->container;
+	Claims claims = {NULL};
+	const AVIndexEntry *entry;
+	char type[5];
+
+	for (int64_t start = 0, size; (size = fvw_box_size(container->extent, start, type)) > 0;
+		 start += size)
+		if (av_match_name(type, DESCRIBING_BOXES) && size <= container->extent.size - start)
+			add_claim(&claims, (Claim){start, size, NAN});
+	for (unsigned int i = 0; i < container->format->nb_streams; i++)
+	{
+		AVStream *stream = container->format->streams[i];
+		double tick = stream == timeline->packets->stream ? av_q2d(stream->time_base) : NAN;
+
+		for (int n = 0; (entry = avformat_index_get_entry(stream, n)) != NULL; n++)
+			if (entry->pos >= 0 && entry->pos < container->extent.size)
+				add_claim(&claims, (Claim){entry->pos, entry->size,
+									   (double) entry->timestamp * tick - timeline->origin});
+	}
+	add_claim(&claims, (Claim){container->extent.size, 0, NAN});
+	qsort(claims.all, claims.count, sizeof(Claim), compare_claims);
+	return claims;
+}
+
+/* An MP4 is read by its index alone. Returns whether bytes after the last frame are unexplained. */
+static bool
+check_index(const FvwTimeline *timeline, FvwVideoFacts *facts)
+{
+	const FvwPackets *packets = timeline->packets;
+	Claims claims = claims_of_index(timeline);
+	int64_t reached = packets->has_sought ? packets->first_position : 0;
+	double time = timeline->start;
+	/* The index has the times of decoding, and frames are shown a little later. */
+	double delay = packets->stream->codecpar->video_delay * timeline->period;
+	bool is_in_gap = false;
+
+	for (const Claim *claim = claims.all; claim < claims.all + claims.count; claim++)
+	{
+		if (claim->start > reached &&
+			fvw_may_hold_picture(
+				fvw_content_of(fvw_extent_part(packets->container->extent, reached, claim->start)),
+				0))
+		{
+			fvw_note_unexplained_bytes(facts);
+			is_in_gap = true;
+		}
+		reached = FFMAX(reached, claim->start + claim->size);
+		if (isnan(claim->time))
+			continue;
+		if (is_in_gap && claim->time > time + 1.5 * timeline->period)
+			fvw_note_unreadable(
+				facts, fvw_timeline_earliest_hurt(timeline, time), claim->time + delay);
+		is_in_gap = false;
+		time = claim->time;
+	}
+	fvw_free(claims.all);
+	return is_in_gap;
+}
+
+/* Others are read from end to end, and packets.c watches the middle. Returns the same. */
+static bool
+check_ends(const FvwTimeline *timeline, FvwVideoFacts *facts)
+{
+	const FvwPackets *packets = timeline->packets;
+	int64_t size = packets->container->extent.size;
+
+	if ((!packets->has_sought && is_unexplained(packets, 0, packets->first_position)) ||
+		fvw_may_hold_picture(packets->between, 0) || packets->unknown_bytes > size / 4)
+		fvw_note_unexplained_bytes(facts);
+	return is_unexplained(packets, packets->end_position, size);
+}
+
+double
+fvw_account_for_recording(const FvwTimeline *timeline, double end, FvwVideoFacts *facts)
+{
+	const FvwPackets *packets = timeline->packets;
+	bool has_more = fvw_container_is(packets->container, "mov") ? check_index(timeline, facts)
+																: check_ends(timeline, facts);
+	double missing = stated_end(packets) - fmax(packets->end_stamp, end - timeline->start);
+	/* A file that has lost only the index at its end has all its frames. */
+	bool is_cut =
+		packets->ends_badly || (fvw_is_cut_short(packets->container->extent) &&
+								   (stated_end(packets) == 0 || missing > timeline->period / 2));
+	double start = fvw_timeline_earliest_hurt(timeline, end);
+
+	if (has_more)
+		fvw_note_unexplained_bytes(facts);
+	if (missing > (is_cut || has_more ? timeline->period / 2 : timeline->period + END_TOLERANCE))
+	{
+		end = fmax(end + timeline->period, stated_end(packets) - timeline->origin);
+		fvw_note_unreadable(facts, start, end);
+	}
+	else if (has_more || is_cut)
+		fvw_note_unreadable(facts, start, has_more || stated_end(packets) == 0 ? INFINITY : end);
+	/* Streams of different lengths must start together in the next recording. */
+	if (fvw_container_video(packets->container, 2) != NULL && stated_end(packets) > 0)
+		end = fmax(end, stated_end(packets) - timeline->origin);
+	return end;
+}
