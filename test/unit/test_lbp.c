@@ -55,7 +55,7 @@ test_ramp(void)
 }
 
 static void
-test_noise(int grid)
+test_noise(int grid, const char *set)
 {
 	FvwRandom random = {grid};
 	uint8_t descriptors[FVW_MAX_GRID * FVW_MAX_GRID][FVW_LBP_BINS];
@@ -75,16 +75,22 @@ test_noise(int grid)
 				shares[bin_of(scales[scale].codes[y][x])] += 1.0 / (3 * last.size * last.size);
 	for (int bin = 0; bin < FVW_LBP_BINS; bin++)
 		worst = fmax(worst, fabs(descriptors[grid * grid - 1][bin] - 255 * sqrt(shares[bin])));
-	check_near(worst, 0, 0.501, "grid %d gives the rounded roots of the shares", grid);
+	check_near(worst, 0, 0.501, "%s: grid %d gives the rounded roots of the shares", set, grid);
+}
+
+static void
+test_faces(const char *set)
+{
+	test_dark_spot();
+	test_ramp();
+	for (int grid = 1; grid <= FVW_MAX_GRID; grid++)
+		test_noise(grid, set);
 }
 
 int
 main(void)
 {
 	check(fvw_lbp_bins()->count == 58 && bin_of(0x55) == 58, "58 codes are uniform");
-	test_dark_spot();
-	test_ramp();
-	for (int grid = 1; grid <= FVW_MAX_GRID; grid++)
-		test_noise(grid);
+	check_each_instruction_set(test_faces);
 	return check_finish();
 }

@@ -19,11 +19,14 @@ typedef struct Case
 	int highest;
 } Case;
 
-/* Low values take AVX2's narrow sums: 47 in 60 dimensions is just too much. */
+/*
+ * Low values take AVX2's narrow kernel: 47 in 60 dimensions is just too much. That kernel takes a
+ * table of more than 4,096 vectors in parts.
+ */
 static const Case cases[] = {{1, 4, 256, 255}, {5, 8, 2, 255}, {16, 60, 256, 255}, {17, 4, 2, 255},
 	{333, 128, 256, 255}, {5000, 60, 2, 255}, {1025, 48, 256, 255},
 	{40, FVW_MAX_DIMENSIONS, 2, 255}, {333, 60, 40, 39}, {333, 60, 2, 46}, {333, 60, 2, 47},
-	{17, 4, 2, 127}, {40, FVW_MAX_DIMENSIONS, 2, 4}};
+	{17, 4, 2, 127}, {40, FVW_MAX_DIMENSIONS, 2, 4}, {4500, 8, 3, 80}, {4500, 60, 40, 39}};
 
 static uint8_t *
 random_rows(FvwRandom *random, int count, const Case *shape)

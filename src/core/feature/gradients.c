@@ -106,7 +106,7 @@ fvw_gradient_shares(
 	for (int i = 0; i < length; i++)
 		total += strengths[i];
 
-	/* In 1/2^32nds. Rounding a root takes the root of four times the value. */
+	/* The scale has 32 bits of fraction. The rounded root of x is (floor(sqrt(4 x)) + 1) / 2. */
 	int64_t factor = ((int64_t) 4 * scale * scale << 32) / total;
 	int32_t squares[FVW_GRADIENT_CELLS * FVW_DIRECTIONS];
 

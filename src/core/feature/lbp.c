@@ -1,5 +1,7 @@
 #include "feature/lbp.h"
 
+#include "base/cpu.h"
+
 /* Diagonal neighbours sit on the pixel nearest to the circle. */
 static const int diagonal_steps[FVW_LBP_SCALES] = {1, 1, 2};
 
@@ -37,8 +39,8 @@ row_codes(const uint8_t *restrict centres, int radius, int diagonal, uint8_t *re
 	}
 }
 
-void
-fvw_lbp_patterns(const FvwFace *face, FvwPatterns scales[FVW_LBP_SCALES])
+static void
+find_patterns(const FvwFace *face, FvwPatterns scales[FVW_LBP_SCALES])
 {
 	FvwBorderedFace bordered;
 
@@ -48,6 +50,26 @@ fvw_lbp_patterns(const FvwFace *face, FvwPatterns scales[FVW_LBP_SCALES])
 			row_codes((const uint8_t *) &bordered + sizeof(bordered.pixels[0]) * (FVW_BORDER + y) +
 						  FVW_BORDER,
 				scale + 1, diagonal_steps[scale], scales[scale].codes[y]);
+}
+
+#ifdef __x86_64__
+/* The same code, compiled for wider registers. */
+FVW_TARGET_AVX2 __attribute__((flatten)) static void
+find_patterns_avx2(const FvwFace *face, FvwPatterns scales[FVW_LBP_SCALES])
+{
+	find_patterns(face, scales);
+}
+#endif
+
+void
+fvw_lbp_patterns(const FvwFace *face, FvwPatterns scales[FVW_LBP_SCALES])
+{
+#ifdef __x86_64__
+	if (fvw_instructions() >= FVW_AVX2)
+		find_patterns_avx2(face, scales);
+	else
+#endif
+		find_patterns(face, scales);
 }
 
 static int

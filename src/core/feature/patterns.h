@@ -1,4 +1,5 @@
-/* What features share that give each pixel a pattern and count the patterns in a region. */
+/* LBP and LDP both give each pixel a pattern, and count the patterns in a region. They share this.
+ */
 #ifndef FACEVW_FEATURE_PATTERNS_H
 #define FACEVW_FEATURE_PATTERNS_H
 
@@ -18,11 +19,13 @@ typedef struct FvwPatterns
 	uint8_t codes[FVW_FACE_SIZE][FVW_FACE_SIZE];
 } FvwPatterns;
 
+#define FVW_MAX_BINS 64
+
 /* The codes that have a bin each. All other codes share the bin that follows. */
 typedef struct FvwBins
 {
 	int count;
-	uint8_t codes[UINT8_MAX + 1];
+	uint8_t codes[FVW_MAX_BINS];
 } FvwBins;
 
 extern void fvw_add_border(const FvwFace *face, FvwBorderedFace *bordered);

@@ -253,7 +253,10 @@ grid_finish(void *state, FvwPurpose purpose)
 	return (FvwWordList){encoder->set.words, NULL, encoder->set.count};
 }
 
-/* Each region's mean descriptor about its own mean. In long ones, values are added in pairs. */
+/*
+ * The signature holds each region's descriptor, summed over the frames, less the mean of its own
+ * values. If that would be too long for a signature, neighbouring values are added in pairs.
+ */
 static void
 grid_sign(void *state, int32_t tag, FvwWriter *stored)
 {

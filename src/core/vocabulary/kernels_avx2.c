@@ -1,6 +1,9 @@
 /*
- * Kernels for AVX2, which take a block in halves of eight vectors. Its byte multiplication
- * saturates and sums in 16 bits, which suits short vectors; others are widened to 16 bits first.
+ * Kernels for AVX2, which take a block in two halves of eight vectors.
+ *
+ * AVX2's multiplication of bytes saturates, and its sums have only 16 bits. The narrow kernel uses
+ * it for vectors that are short enough, such as LBP's. The wide kernel takes any others, and widens
+ * them to 16 bits first, which halves its speed.
  */
 #include "vocabulary/kernels.h"
 
@@ -135,33 +138,52 @@ wide_nearest(const FvwVectors *table, int first, int end, const uint8_t *queries
 }
 
 /*
- * In narrow_nearest, one 16-bit sum takes the first two of every four dimensions, and another the
- * rest. Each starts at 128 sum(q) - 2^15 and may wrap, so it ends at q.v - 2^15, if that fits.
+ * The narrow kernel keeps two sums of 16 bits for each vector. One takes the first two of every
+ * four dimensions, and the other takes the rest. The table holds v - 128, so each sum starts at 128
+ * sum(q) - 2^15. It may wrap on the way, and ends at q.v - 2^15 if q.v is less than 2^16.
  */
 typedef struct NarrowQuery
 {
 	int16_t starts[2];
-	int32_t correction; /* what the two sums lack of the product */
+	int32_t correction; /* what the two sums lack of the product with the table's values */
 } NarrowQuery;
 
-/* Returns false if a pair's product could saturate, or if |q| |v| could reach 2^16 in a sum. */
-static bool
+/*
+ * It packs a score and the number of its half into one key, with the score in the high bits. One
+ * minimum then finds the lowest score, and the first half that has it.
+ */
+#define NUMBER_BITS 9
+#define MOST_NARROW_BLOCKS (1 << NUMBER_BITS >> 1)
+
+/* Norms below the first fit a key. The padding's is lowered to the second, which still loses. */
+#define NARROW_NORM_LIMIT (2 << 20)
+#define NARROW_PADDING_NORM (3 << 20)
+
+/* Returns false if a pair's product could saturate, or if a sum or a key could overflow. */
+static FVW_TARGET_AVX2 bool
 narrow(const FvwVectors *table, const uint8_t *query, NarrowQuery *narrowed)
 {
 	int32_t sums[2] = {0};
-	int64_t norms[2] = {0};
-	bool saturates = false;
+	int32_t norms[2] = {0};
+	int32_t pair_bits = 0;
 
-	for (int i = 0; i < table->dimensions; i += 2)
-	{
-		saturates |= query[i] + query[i + 1] > UINT8_MAX;
-		sums[i / 2 % 2] += query[i] + query[i + 1];
-		norms[i / 2 % 2] += query[i] * query[i] + query[i + 1] * query[i + 1];
-	}
+	for (int i = 0; i < table->dimensions; i += 4)
+		for (int side = 0; side < 2; side++)
+		{
+			int32_t first = query[i + 2 * side];
+			int32_t second = query[i + 2 * side + 1];
+
+			pair_bits |= first + second;
+			sums[side] += first + second;
+			norms[side] += first * first + second * second;
+		}
 	*narrowed = (NarrowQuery){
 		{(int16_t) (128 * sums[0] + INT16_MIN), (int16_t) (128 * sums[1] + INT16_MIN)},
 		-2 * INT16_MIN - 128 * (sums[0] + sums[1])};
-	return !saturates && fvw_max(norms[0], norms[1]) * table->largest_norm <= UINT32_MAX;
+
+	/* A product q.v is at most |q| |v|. */
+	return pair_bits <= UINT8_MAX && table->largest_norm < NARROW_NORM_LIMIT &&
+		   (int64_t) fvw_max(norms[0], norms[1]) * table->largest_norm <= UINT32_MAX;
 }
 
 UNROLLED __m256i
@@ -173,31 +195,61 @@ four_bytes_everywhere(const void *bytes)
 	return _mm256_set1_epi32(value);
 }
 
+/* The part of a key that is the same for every query. */
+UNROLLED __m256i
+key_of_norms(const FvwVectors *table, int start, int number)
+{
+	__m256i norms = _mm256_min_epi32(_mm256_load_si256((const __m256i *) (table->norms + start)),
+		_mm256_set1_epi32(NARROW_PADDING_NORM));
+
+	return _mm256_or_si256(_mm256_slli_epi32(norms, NUMBER_BITS), _mm256_set1_epi32(number));
+}
+
+UNROLLED void
+keep_lowest_key(__m256i keys, int first, const NarrowQuery *narrowed, FvwNearest *best)
+{
+	__m256i numbers = _mm256_and_si256(keys, _mm256_set1_epi32((1 << NUMBER_BITS) - 1));
+
+	keep_lowest((Lowest){_mm256_sub_epi32(_mm256_srai_epi32(keys, NUMBER_BITS),
+							 _mm256_set1_epi32(2 * narrowed->correction)),
+					_mm256_add_epi32(_mm256_mullo_epi32(numbers, _mm256_set1_epi32(HALF)),
+						_mm256_set1_epi32(first * FVW_BLOCK))},
+		best);
+}
+
 UNROLLED void
 narrow_nearest(const FvwVectors *table, int first, int end, const uint8_t *queries, size_t stride,
 	const NarrowQuery *narrowed, int count, FvwNearest *best)
 {
-	Lowest lowest[MOST_QUERIES];
+	const __m256i *values = (const __m256i *) fvw_block_values(table, first);
+	__m256i lowest[MOST_QUERIES];
+
+	/* The queries take turns, four bytes each, so that the inner loop needs only one pointer. */
+	uint8_t quads[FVW_MAX_DIMENSIONS * MOST_QUERIES];
+	const uint8_t *quads_end = quads + table->dimensions * count;
 
 #pragma GCC unroll 4
 	for (int query = 0; query < count; query++)
-		lowest[query] = no_lowest();
+	{
+		lowest[query] = _mm256_set1_epi32(INT32_MAX);
+		for (int i = 0; i < table->dimensions; i += 4)
+			memcpy(quads + i * count + 4 * query, queries + query * stride + i, 4);
+	}
 
 	for (int block = first; block < end; block++)
 	{
-		const __m256i *values = (const __m256i *) fvw_block_values(table, block);
 		__m256i sums[MOST_QUERIES][2];
 
 #pragma GCC unroll 4
 		for (int query = 0; query < count; query++)
 			sums[query][0] = sums[query][1] = four_bytes_everywhere(narrowed[query].starts);
 
-		for (int i = 0; i < table->dimensions; i += 4, values += 2)
+		for (const uint8_t *next = quads; next < quads_end; next += 4 * count, values += 2)
 		{
 #pragma GCC unroll 4
 			for (int query = 0; query < count; query++)
 			{
-				__m256i quad = four_bytes_everywhere(queries + query * stride + i);
+				__m256i quad = four_bytes_everywhere(next + 4 * query);
 
 #pragma GCC unroll 2
 				for (int half = 0; half < 2; half++)
@@ -206,18 +258,24 @@ narrow_nearest(const FvwVectors *table, int first, int end, const uint8_t *queri
 			}
 		}
 
-#pragma GCC unroll 4
-		for (int query = 0; query < count; query++)
 #pragma GCC unroll 2
-			for (int half = 0; half < 2; half++)
-				lowest[query] = lower(lowest[query], table, block * FVW_BLOCK + half * HALF,
-					_mm256_add_epi32(_mm256_madd_epi16(sums[query][half], _mm256_set1_epi16(1)),
-						_mm256_set1_epi32(narrowed[query].correction)));
+		for (int half = 0; half < 2; half++)
+		{
+			__m256i norms =
+				key_of_norms(table, block * FVW_BLOCK + half * HALF, 2 * (block - first) + half);
+
+			/* One multiplication adds the two sums, takes them -2 times and moves them up. */
+#pragma GCC unroll 4
+			for (int query = 0; query < count; query++)
+				lowest[query] = _mm256_min_epi32(lowest[query],
+					_mm256_add_epi32(norms, _mm256_madd_epi16(sums[query][half],
+												_mm256_set1_epi16(-(2 << NUMBER_BITS)))));
+		}
 	}
 
 #pragma GCC unroll 4
 	for (int query = 0; query < count; query++)
-		keep_lowest(lowest[query], &best[query]);
+		keep_lowest_key(lowest[query], first, &narrowed[query], &best[query]);
 }
 
 UNROLLED void
@@ -229,10 +287,12 @@ nearest_tile(const FvwVectors *table, int first, int end, const uint8_t *queries
 
 	while (fitting < count && narrow(table, queries + fitting * stride, &narrowed[fitting]))
 		fitting++;
-	if (fitting == count)
-		narrow_nearest(table, first, end, queries, stride, narrowed, count, best);
-	else
+	if (fitting < count)
 		wide_nearest(table, first, end, queries, stride, count, best);
+	else
+		for (int block = first; block < end; block += MOST_NARROW_BLOCKS)
+			narrow_nearest(table, block, fvw_min(block + MOST_NARROW_BLOCKS, end), queries, stride,
+				narrowed, count, best);
 }
 
 static FVW_TARGET_AVX2 void
