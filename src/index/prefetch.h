@@ -1,4 +1,4 @@
-/* Waiting for memory, one cache line after another, would otherwise be most of a search's time. */
+/* Asks the CPU to load memory early. Otherwise a search would spend most of its time waiting. */
 #ifndef FACEVW_INDEX_PREFETCH_H
 #define FACEVW_INDEX_PREFETCH_H
 

@@ -1,11 +1,12 @@
-/* Every decoder gives back the positions that were encoded, whatever the gaps between them. */
+/* Every decoder gives back the encoded positions near the origin, whatever the gaps between them.
+ */
 #include "postgres.h"
 
 #include "base/random.h"
 #include "check.h"
 #include "index/words/varbyte.h"
 
-#define LISTS 400
+#define LISTS 4000
 #define MAX_POSTINGS 1000
 
 /* A table has up to 2^32 pages. */
@@ -31,21 +32,36 @@ static bool
 decodes_random_list(FvwRandom *random, int count)
 {
 	static FvwPosition positions[MAX_POSTINGS];
-	static FvwPosition decoded[FVW_DECODED_CAPACITY];
+	static FvwRelativePosition decoded[FVW_DECODED_CAPACITY];
 	static uint8 bytes[BLCKSZ];
 	int widest = 1 + (int) fvw_random_below(random, MAX_GAP_BITS);
-	int size;
+	int usual = 1 + (int) fvw_random_below(random, widest);
+	int found;
+	int expected = 0;
+	FvwPosition origin;
 
 	positions[0] = fvw_random_bits(random) >> (64 - MAX_GAP_BITS);
 	for (int i = 1; i < count; i++)
 	{
-		int bits = 1 + (int) fvw_random_below(random, widest);
+		int bits =
+			1 + (int) fvw_random_below(random, fvw_random_below(random, 16) ? usual : widest);
 
 		positions[i] = positions[i - 1] + (fvw_random_bits(random) >> (64 - bits) | 1);
 	}
-	size = encode(positions, count, bytes);
-	return fvw_decode_postings(positions[0], bytes, size, decoded) == count &&
-		   memcmp(decoded, positions, sizeof(FvwPosition) * count) == 0;
+	if (fvw_random_below(random, 4) == 0)
+		origin = positions[fvw_random_below(random, count)];
+	else
+		origin = positions[0] - fvw_random_below(random, Min(positions[0], FVW_RELATIVE_SPAN) + 1);
+
+	found =
+		fvw_decode_postings(positions[0], bytes, encode(positions, count, bytes), origin, decoded);
+	for (int i = 0; i < count; i++)
+	{
+		if (positions[i] >= origin && positions[i] - origin < FVW_RELATIVE_SPAN &&
+			decoded[expected++] != positions[i] - origin)
+			return false;
+	}
+	return found == expected;
 }
 
 static void

@@ -2,6 +2,10 @@
  * Candidates come in batches. A batch is the first rows, in the requested order, that come after
  * the last one returned. A visible row has the same score in every count, so nothing else needs to
  * be remembered between batches, and no row is missed or returned twice.
+ *
+ * To fill a batch, rows are collected until there are twice as many as wanted, and the worse half
+ * is dropped. The best dropped row is the cutoff. Its score becomes the floor, below which the
+ * tally reports nothing, so ever fewer rows arrive.
  */
 #include "postgres.h"
 
@@ -9,6 +13,7 @@
 #include "utils/memutils.h"
 
 #include "base/random.h"
+#include "index/row_prefetch.h"
 #include "index/words/candidates.h"
 
 #define MIN_BATCH 64
@@ -47,7 +52,7 @@ struct FvwCandidates
 static inline bool
 precedes(const Candidate *left, const Candidate *right)
 {
-	/* A position has 43 bits, so it cannot outweigh a priority that differs. */
+	/* Compares by priority and then by position, without a branch. A position has only 43 bits. */
 	int64 by_priority =
 		(int64) (left->priority < right->priority) - (left->priority > right->priority);
 
@@ -163,7 +168,7 @@ fill_batch(FvwCandidates *candidates, double size)
 			read_range(candidates, position);
 		position = fvw_tally_report(tally, position, &candidates->sink);
 
-		/* Later windows lose ties with the cutoff. */
+		/* Ties go by position, so a row in a later window must score more than the cutoff. */
 		if (candidates->was_cut && candidates->cutoff.priority < PG_UINT32_MAX)
 			candidates->sink.floor = Max(candidates->sink.floor, candidates->cutoff.priority + 1);
 	}
@@ -192,6 +197,18 @@ fvw_candidates_open(FvwPostings *postings, FvwCandidateRequest request, FvwScanC
 	return candidates;
 }
 
+/* The best rows lie all over the table, so each fetch would otherwise wait for its own page. */
+static void
+prefetch_next_rows(const FvwCandidates *candidates)
+{
+	FvwPosition positions[FVW_PREFETCHED_ROWS];
+	int count = (int) Min(candidates->count - candidates->returned, FVW_PREFETCHED_ROWS);
+
+	for (int i = 0; i < count; i++)
+		positions[i] = candidates->batch[candidates->returned + i].position;
+	fvw_prefetch_rows(candidates->request.table, positions, count);
+}
+
 bool
 fvw_candidates_next(FvwCandidates *candidates, FvwScoredRow *row)
 {
@@ -199,6 +216,8 @@ fvw_candidates_next(FvwCandidates *candidates, FvwScoredRow *row)
 		fill_batch(candidates, (double) candidates->batch_size * BATCH_GROWTH);
 	if (candidates->returned == candidates->count)
 		return false;
+	if (candidates->request.best_first && candidates->returned % FVW_PREFETCHED_ROWS == 0)
+		prefetch_next_rows(candidates);
 
 	candidates->last_returned = candidates->batch[candidates->returned++];
 	*row = (FvwScoredRow){candidates->last_returned.position, candidates->last_returned.score};

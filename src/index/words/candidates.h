@@ -9,6 +9,7 @@ typedef struct FvwCandidates FvwCandidates;
 
 typedef struct FvwCandidateRequest
 {
+	Relation table;
 	BlockNumber table_blocks;
 	uint32 min_score;      /* at least 1 */
 	bool best_first;       /* or else in the table's order, which also settles ties */

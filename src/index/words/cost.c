@@ -65,7 +65,7 @@ sample_postings(const IndexOptInfo *index, int column, const FvwQuery *query)
 
 	for (int i = 0; i < samples; i++)
 	{
-		/* Steps of the golden ratio do not fall in with the regions' pattern. */
+		/* Even steps could hit the same place in every region. Steps of the golden ratio cannot. */
 		int place = samples < query->count ? (int) (fmod(0.5 + i * 0.618034, 1) * query->count) : i;
 
 		postings += fvw_postings_estimate(source, query->words[place]) * query->count / samples;
@@ -137,7 +137,10 @@ facevw_matches_join_selectivity(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(share_reaching(1, DEFAULT_HITS_PER_ROW));
 }
 
-/* A value that is compressed or out of line is narrower in the statistics than its words are. */
+/*
+ * The cost of ranking one row. The statistics give a value's stored width and its number of words.
+ * The width is less than the words need if values are compressed or out of line, which costs more.
+ */
 static Cost
 rank_cost(PlannerInfo *root, Node *words)
 {
@@ -208,7 +211,7 @@ fvw_cost_bitmap_scan(PlannerInfo *root, IndexPath *path, double loop_count, Cost
 	}
 }
 
-/* Of reading the probe's postings and counting them once. */
+/* The cost of reading the probe's postings and counting them once. */
 static Cost
 counting_cost(const IndexOptInfo *index, ProbeEstimate probe)
 {

@@ -38,7 +38,7 @@ typedef struct Clauses
 {
 	RestrictInfo *condition; /* @@ with the scan's own words and probe */
 	List *other_conditions;  /* @@ with its words and any other fixed probe */
-	List *filter;            /* all but the first */
+	List *filter;            /* every clause but the condition */
 } Clauses;
 
 static Clauses
@@ -155,7 +155,7 @@ find_shape(PlannerInfo *root, RelOptInfo *table, Expr *call, FvwScanShape *shape
 	return shape->index != NULL && fvw_is_fixed_probe(root, table, fvw_call_probe(call));
 }
 
-/* Likewise, if the query wants the table's rows best first. */
+/* Fills in the shape if the query wants the table's rows best first, and an index can give them. */
 static bool
 find_ordered_shape(PlannerInfo *root, RelOptInfo *table, FvwScanShape *shape)
 {
@@ -181,8 +181,8 @@ find_ordered_shape(PlannerInfo *root, RelOptInfo *table, FvwScanShape *shape)
 }
 
 /*
- * Sorting the matches gains little over an ordered scan with the same condition if they are as few
- * as estimated, and loses much if they are not.
+ * Whether an ordered scan with a LIMIT makes an unordered one for the same condition needless.
+ * Sorting the matches would gain little if they are as few as estimated, and lose much if not.
  */
 static bool
 is_needless(const PlannerInfo *root, Expr *condition, const Path *ordered)
@@ -250,7 +250,7 @@ applies_every_join_clause(PlannerInfo *root, RelOptInfo *table, Relids outer)
 		   list_difference_ptr(table->joininfo, parameters->ppi_clauses) == NIL;
 }
 
-/* Returns NULL if there is none, or if the sieve does not pay. */
+/* Returns NULL if the query's order allows no such path, or if the sieve does not pay. */
 static Path *
 create_ordered_path(PlannerInfo *root, RelOptInfo *table, IndexPath *sieve)
 {
@@ -312,6 +312,7 @@ add_join_path(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo
 			root, join, outer, create_path(root, table, &shape, outer->relids), extra);
 }
 
+/* GIN's own estimate is far too low for a probe of many words, so ours takes its place. */
 static void
 correct_bitmap_costs(PlannerInfo *root, Oid table_id, bool is_parent, RelOptInfo *table)
 {

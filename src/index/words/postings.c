@@ -1,6 +1,10 @@
 /*
- * The only file that knows GIN's pages. It locks them as GIN's own scan does, and holds no lock or
- * pin between calls.
+ * This is the only file that knows GIN's pages. It locks them as GIN's own scan does, and holds no
+ * lock or pin between calls.
+ *
+ * GIN's entry tree is a B-tree of words. A leaf holds a rare word's rows itself, as a posting list.
+ * For a common word it points to a posting tree, whose leaves hold the lists. New rows may wait in
+ * the pending list until a cleanup moves them to the trees.
  *
  * A row that the snapshot sees had all its keys written before the scan began, either to the trees
  * or to the pending list. Cleanup copies a whole row to the trees before it unlinks any of the
@@ -25,12 +29,13 @@
 /* On a page with more tuples than this, loading them all costs more than a search saves. */
 #define MAX_PREFETCHED_TUPLES 64
 
-/* A leaf of a posting tree has its next lists there. */
+/* In a leaf of a posting tree, the next list to be read follows the current one. */
 #define PREFETCH_BEYOND_LIST 512
 
 /* GIN's column number, null category and key, as one number in GIN's order. */
 typedef uint64 Key;
 
+/* A key to look up, and how far the current pass has got with it. */
 typedef struct FvwTerm
 {
 	Key key;
@@ -113,7 +118,10 @@ pin_ahead(const FvwIndexColumn *column, BlockNumber block)
 	return buffer;
 }
 
-/* A page's lock holds off interrupts, and a walk along pages is never without one. */
+/*
+ * PostgreSQL holds off interrupts while a page is locked, and a walk along pages always has one
+ * locked. So a cancel is noticed here, and the lock is given up to let it through.
+ */
 static void
 stop_if_cancelled(Buffer locked)
 {
@@ -145,7 +153,10 @@ lock_predicate(const FvwIndexColumn *column, BlockNumber block)
 
 /* The entry tree */
 
-/* Given what search_page found. The page may have split since its parent was read. */
+/*
+ * Whether the key has moved to a page on the right, because this page split after its parent was
+ * read. found is what search_page returned.
+ */
 static inline bool
 lies_further_right(const FvwIndexColumn *column, Page page, Key key, OffsetNumber found)
 {
@@ -208,8 +219,8 @@ read_list(FvwPostings *postings, const GinPostingList *list, uint32 weight, FvwT
 			errmsg("index \"%s\" has a posting list of %d bytes",
 				RelationGetRelationName(postings->column.index), list->nbytes));
 	fvw_prefetch(list, list->nbytes + PREFETCH_BEYOND_LIST);
-	count = fvw_decode_postings(
-		fvw_position_of(&list->first), list->bytes, list->nbytes, postings->decoded);
+	count = fvw_decode_postings(fvw_position_of(&list->first), list->bytes, list->nbytes,
+		fvw_tally_start(tally), postings->decoded);
 	postings->postings_read += count;
 	fvw_tally_add(tally, postings->decoded, count, weight);
 }
@@ -257,7 +268,10 @@ visit_entry_page(FvwPostings *postings, Page page, Term **terms, int count, FvwT
 
 /* Posting trees */
 
-/* From an inner or deleted page, towards a leaf no further right than the one for this position. */
+/*
+ * The next page to visit after an inner or a deleted page. It leads to the leaf that holds the
+ * position, or to one on its left.
+ */
 static BlockNumber
 descend_posting_tree(Page page, FvwPosition position)
 {
@@ -319,8 +333,9 @@ read_posting_leaves(FvwPostings *postings, Buffer buffer, uint32 weight, FvwTall
 /* Both trees */
 
 /*
- * A primary reuses a deleted page only when none of its snapshots can have seen a link to it. It
- * does not know a standby's, so there a page that has changed since the pass began is suspect.
+ * A primary reuses a deleted page only when none of its own snapshots can have seen a link to it.
+ * It does not know a standby's snapshots. So on a standby, a page that has changed since the pass
+ * began may now belong to another tree, and the term must start again from its root.
  */
 static bool
 may_be_reused(const FvwPostings *postings, const Term *term, Page page)
@@ -370,7 +385,10 @@ end_of_run(Term *const *terms, int first, int count)
 	return end;
 }
 
-/* All terms go down together, a page each round, so that the pages to come are known. */
+/*
+ * All terms go down the trees together, by one page in each round. The next page to visit is then
+ * known early, and the CPU can load it while this one is read.
+ */
 void
 fvw_postings_read(FvwPostings *postings, FvwTally *tally)
 {
@@ -450,7 +468,7 @@ read_pending_list(FvwPostings *postings, FvwRanker *ranker, uint32 null_score)
 	Buffer buffer = lock_page(column, GIN_METAPAGE_BLKNO);
 	FvwScoredRows *pending = &postings->pending;
 
-	/* This stands for the whole list, also if that is empty now. */
+	/* Under SERIALIZABLE, a lock on the metapage covers the whole list, even an empty one. */
 	lock_predicate(column, GIN_METAPAGE_BLKNO);
 	buffer =
 		step_to(column, buffer, pin_ahead(column, GinPageGetMeta(BufferGetPage(buffer))->head));
@@ -498,7 +516,7 @@ find_foreign_tags(const FvwIndexColumn *column, int32 own_tag)
 	}
 }
 
-/* Unlike the mean, this is large also if a few of the weights are. */
+/* The root mean square is large if even a few of the weights are, which the mean is not. */
 static uint32
 root_mean_square_weight(const FvwQuery *query)
 {
@@ -525,7 +543,7 @@ fvw_postings_open(FvwIndexColumn column, FvwRanker *ranker, uint32 null_score)
 
 	postings->column = column;
 	postings->usual_weight = root_mean_square_weight(query);
-	postings->decoded = palloc(sizeof(FvwPosition) * FVW_DECODED_CAPACITY);
+	postings->decoded = palloc(sizeof(FvwRelativePosition) * FVW_DECODED_CAPACITY);
 	read_pending_list(postings, ranker, null_score);
 
 	foreign_tags = find_foreign_tags(&column, query->tag);
@@ -538,6 +556,8 @@ fvw_postings_open(FvwIndexColumn column, FvwRanker *ranker, uint32 null_score)
 		add_term(postings, make_key(column.number, GIN_CAT_NULL_ITEM, 0), null_score);
 	return postings;
 }
+
+/* Estimating */
 
 /* Supposes that the leaf's lists are all as dense as its first. */
 static double

@@ -24,11 +24,11 @@ typedef struct FvwPostings
 	FvwIndexColumn column;
 	struct FvwTerm *terms;
 	int term_count;
-	FvwPosition *decoded;
+	FvwRelativePosition *decoded; /* room for one list */
 	uint64 postings_read;
-	XLogRecPtr replayed; /* on a standby, how far replay had come when the pass began */
-	uint32 usual_weight;
-	FvwScoredRows pending; /* those of the pending list that have a score, merged */
+	XLogRecPtr replayed;   /* on a standby, how far replay had come when the pass began */
+	uint32 usual_weight;   /* decides how wide the counters are */
+	FvwScoredRows pending; /* the pending list's rows that have a score, merged */
 } FvwPostings;
 
 /* Reads the pending list. Rows whose words are NULL get null_score, which may be zero. */

@@ -100,7 +100,7 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	scan->condition = condition != NULL ? ExecInitQual(list_make1(condition), state) : NULL;
 	scan->other_probes = ExecInitExprList(expression(scan, FVW_SCAN_OTHER_PROBES), state);
 
-	/* ExecScan would leave no moment between the filter and the projection to check a row. */
+	/* The scan applies the filter itself, because it ranks a row after the filter has passed it. */
 	scan->filter = state->qual;
 	state->qual = NULL;
 
@@ -115,7 +115,7 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 		AllocSetContextCreate(CurrentMemoryContext, "facevw scan", ALLOCSET_DEFAULT_SIZES);
 }
 
-/* A copy in the current memory context, or NULL. */
+/* Returns a copy of the probe in the current memory context, or NULL. */
 static FvwQuery *
 evaluate_probe(FacevwScanState *scan, ExprState *probe)
 {
@@ -161,6 +161,7 @@ start_search(FacevwScanState *scan)
 	FvwIndexColumn column = {scan->index, (AttrNumber) setting(scan, FVW_SCAN_COLUMN),
 		scan->node.ss.ps.state->es_snapshot};
 	FvwCandidateRequest request = {
+		.table = scan->node.ss.ss_currentRelation,
 		.table_blocks = RelationGetNumberOfBlocks(scan->node.ss.ss_currentRelation),
 		.best_first = scan->is_ordered,
 		.expected_need = setting(scan, FVW_SCAN_EXPECTED_FETCHES),
@@ -201,7 +202,7 @@ passes_filter(FacevwScanState *scan)
 	return false;
 }
 
-/* Of the row that has just passed the filter. Raises the error for mixed codebooks. */
+/* Ranks the row that has just passed the filter. Raises an error if its codebook is another. */
 static int32
 rank_row(FacevwScanState *scan)
 {
@@ -373,7 +374,7 @@ next_row(ScanState *state)
 	return state->ss_ScanTupleSlot;
 }
 
-/* For the newer version of a row that was updated while we waited to lock it. */
+/* Checks the newer version of a row that was updated while the query waited to lock it. */
 static bool
 recheck_row(ScanState *state, TupleTableSlot *slot)
 {

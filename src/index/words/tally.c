@@ -1,13 +1,21 @@
 /*
- * Postings come a word at a time, and each word's are spread over the whole table. So counting is
- * as fast as the counters are small and simple to find.
+ * Postings come one word at a time, and each word's rows are spread over the whole table. Counting
+ * therefore jumps about in memory, and is fast only if the counters are small and simple to find.
  *
- * There is a plane of counters, indexed by block, for each of the lowest line pointer offsets. A
- * counter is one byte, unless the weights are large. What does not fit is spilled to a list: a sum
- * that would overflow, and a posting whose offset has no plane. Planes are added while such strays
- * are common, so a few crowded pages do not cost a plane for each of their rows.
+ * A row's position is a block and an offset in that block. A block could hold 291 rows but usually
+ * has about ten, so only the lowest offsets get counters. Each such offset has a "plane", which is
+ * an array of one counter for each block. A counter is one byte, unless the weights are large.
  *
- * When memory runs out, the end of the range is left to another pass.
+ * What does not fit the planes is "spilled" to a list of rows and scores:
+ *
+ * - a sum that would overflow its counter;
+ * - a "stray", which is a posting whose offset has no plane.
+ *
+ * Planes are added as long as strays are common. So a few crowded blocks do not cost a plane for
+ * each of their rows.
+ *
+ * When the planes or the list outgrow their memory, the range of blocks is shortened. The caller
+ * counts the remaining blocks in another pass.
  */
 #include "postgres.h"
 
@@ -27,7 +35,7 @@
 
 #define MIN_PLANES 4
 
-/* Clearing and reporting so many bytes of counters costs about as much as one stray. */
+/* Spilling one stray takes about as long as clearing and reporting so many bytes of counters. */
 #define BYTES_A_STRAY 1024
 
 /* Postings that are added between two checks of the memory. */
@@ -36,6 +44,7 @@
 /* Counters that are compared with the floor at once. A plane's length is a multiple of this. */
 #define RUN_LENGTH 32
 
+/* Blocks that are reported in one call. */
 #define WINDOW_BLOCKS 2048
 
 struct FvwTally
@@ -43,15 +52,15 @@ struct FvwTally
 	BlockNumber table_blocks;
 	BlockNumber first_block;
 	BlockNumber end_block;
-	uint32 blocks_that_fit;
+	uint32 blocks_that_fit; /* a guess at the next range's length */
 
 	char *counters;
 	uint32 counter_capacity; /* one more comes after these, and is always full */
 	int width;               /* of a counter, in bytes */
 	uint32 plane_length;
 	uint32 plane_count;
-	Size strays; /* since planes were last added */
-	uint32 planes_wanted;
+	Size strays;          /* since planes were last added */
+	uint32 planes_wanted; /* the highest offset that was spilled */
 
 	FvwScoredRows spilled;
 	Size spill_limit;
@@ -74,7 +83,10 @@ fvw_tally_create(
 	tally->spill_limit = pg_prevpower2_64(memory_limit / 4 / sizeof(FvwScoredRow));
 	fvw_scored_rows_reserve(&tally->spilled, GROUP_SIZE);
 
-	/* Only the part in use is touched. malloc keeps it for the next search, without page faults. */
+	/*
+	 * This reserves room for the most planes, but only the part in use is ever touched. malloc
+	 * keeps that part for the next search, which then has no page faults.
+	 */
 	tally->counter_capacity =
 		Min((memory_limit - tally->spill_limit * sizeof(FvwScoredRow)) / tally->width,
 			TYPEALIGN(RUN_LENGTH, (Size) table_blocks) * MaxHeapTuplesPerPage);
@@ -119,22 +131,27 @@ longest_plane(const FvwTally *tally, uint32 plane_count)
 
 /* Offsets start at one. */
 static inline uint32
-plane_number(FvwPosition position)
+plane_number(FvwRelativePosition position)
 {
-	return (uint32) position % (1 << FVW_OFFSET_BITS) - 1;
+	return position % (1 << FVW_OFFSET_BITS) - 1;
 }
 
 static inline bool
-has_counter(const FvwTally *tally, FvwPosition position)
+has_counter(const FvwTally *tally, FvwRelativePosition position)
 {
 	return plane_number(position) < tally->plane_count;
 }
 
 static inline uint32
-counter_number(const FvwTally *tally, FvwPosition position)
+counter_number(const FvwTally *tally, FvwRelativePosition position)
 {
-	return plane_number(position) * tally->plane_length + fvw_position_block(position) -
-		   tally->first_block;
+	return plane_number(position) * tally->plane_length + (position >> FVW_OFFSET_BITS);
+}
+
+static inline FvwRelativePosition
+relative(const FvwTally *tally, FvwPosition position)
+{
+	return position - fvw_tally_start(tally);
 }
 
 static inline uint32
@@ -153,16 +170,20 @@ set_counter(char *counters, Size number, int width, uint32 value)
 }
 
 static uint32
-counted_score(const FvwTally *tally, FvwPosition position)
+counted_score(const FvwTally *tally, FvwPosition row)
 {
+	FvwRelativePosition position = relative(tally, row);
+
 	return has_counter(tally, position)
 			   ? get_counter(tally->counters, counter_number(tally, position), tally->width)
 			   : 0;
 }
 
 static void
-clear_counter(FvwTally *tally, FvwPosition position)
+clear_counter(FvwTally *tally, FvwPosition row)
 {
+	FvwRelativePosition position = relative(tally, row);
+
 	if (has_counter(tally, position))
 		set_counter(tally->counters, counter_number(tally, position), tally->width, 0);
 }
@@ -174,9 +195,11 @@ fvw_tally_restart(FvwTally *tally, FvwPosition start)
 {
 	uint32 blocks;
 
-	/* One crowded stretch of the table must not keep all later ranges short. */
+	/* Try fewer planes and more blocks, or one crowded stretch would keep all later ranges short.
+	 */
 	tally->plane_count = Max(tally->plane_count - tally->plane_count / 16, MIN_PLANES);
 	blocks = Min(tally->blocks_that_fit, longest_plane(tally, tally->plane_count));
+	blocks = Min(blocks, FVW_RELATIVE_SPAN >> FVW_OFFSET_BITS);
 	tally->blocks_that_fit = blocks + blocks / 8 + 1;
 
 	tally->first_block = fvw_position_block(start);
@@ -194,7 +217,10 @@ shorten_range(FvwTally *tally, uint32 blocks)
 	tally->blocks_that_fit = tally->end_block - tally->first_block;
 }
 
-/* As many as the strays have paid for, but not so few that it happens often. */
+/*
+ * Adds planes once the strays have cost as much time as the new planes will. Adding may move all
+ * the counters, so it waits until it can add an eighth more, or all that are wanted.
+ */
 static void
 add_planes_if_due(FvwTally *tally)
 {
@@ -233,7 +259,10 @@ merge_spilled(FvwTally *tally)
 	drop_spilled_past_end(tally);
 }
 
-/* For another group. A range keeps at least one block, whatever that spills. */
+/*
+ * Makes sure that the list can take a whole group of postings. If merging does not free half of
+ * it, the range is shortened, though never to less than one block.
+ */
 static void
 make_room_to_spill(FvwTally *tally)
 {
@@ -255,19 +284,26 @@ make_room_to_spill(FvwTally *tally)
 
 /* Counting */
 
+/* Moves the row's score so far, plus the weight, to the list. */
 static pg_noinline void
-spill(FvwTally *tally, FvwPosition position, uint32 weight)
+spill(FvwTally *tally, FvwRelativePosition position, uint32 weight)
 {
+	FvwPosition row = fvw_tally_start(tally) + position;
+
 	tally->spilled.rows[tally->spilled.count++] =
-		(FvwScoredRow){position, counted_score(tally, position) + weight};
-	clear_counter(tally, position);
+		(FvwScoredRow){row, counted_score(tally, row) + weight};
+	clear_counter(tally, row);
 	tally->strays += !has_counter(tally, position);
-	tally->planes_wanted = Max(tally->planes_wanted, fvw_position_offset(position));
+	tally->planes_wanted = Max(tally->planes_wanted, fvw_position_offset(row));
 }
 
-/* Without branches, so that it is vectorised. Strays get the counter that is always full. */
+/*
+ * Finds each posting's counter, without branches so that the loop is vectorised. A stray is given
+ * the counter that is always full, so it overflows and is spilled like any other overflow.
+ */
 static pg_attribute_always_inline void
-number_counters(const FvwTally *tally, const FvwPosition *positions, int count, uint32 *numbers)
+number_counters(
+	const FvwTally *tally, const FvwRelativePosition *positions, int count, uint32 *numbers)
 {
 	const FvwTally layout = *tally;
 
@@ -291,7 +327,8 @@ add_if_it_fits(char *counters, uint32 number, int width, uint32 weight)
 }
 
 static pg_attribute_always_inline void
-add_group(FvwTally *tally, const FvwPosition *positions, int count, uint32 weight, int width)
+add_group(
+	FvwTally *tally, const FvwRelativePosition *positions, int count, uint32 weight, int width)
 {
 	char *counters = tally->counters;
 	uint32 numbers[GROUP_SIZE];
@@ -307,7 +344,7 @@ add_group(FvwTally *tally, const FvwPosition *positions, int count, uint32 weigh
 
 #ifdef __x86_64__
 static FVW_TARGET_AVX2 void
-add_to_bytes_avx2(FvwTally *tally, const FvwPosition *positions, int count, uint32 weight)
+add_to_bytes_avx2(FvwTally *tally, const FvwRelativePosition *positions, int count, uint32 weight)
 {
 	add_group(tally, positions, count, weight, sizeof(uint8));
 }
@@ -315,7 +352,7 @@ add_to_bytes_avx2(FvwTally *tally, const FvwPosition *positions, int count, uint
 
 /* How many of the positions are less than the bound. */
 static inline int
-count_below(const FvwPosition *positions, int count, FvwPosition bound)
+count_below(const FvwRelativePosition *positions, int count, FvwRelativePosition bound)
 {
 	int low = 0;
 
@@ -334,14 +371,13 @@ count_below(const FvwPosition *positions, int count, FvwPosition bound)
 }
 
 void
-fvw_tally_add(FvwTally *tally, const FvwPosition *positions, int count, uint32 weight)
+fvw_tally_add(FvwTally *tally, const FvwRelativePosition *positions, int count, uint32 weight)
 {
-	int done = count_below(positions, count, fvw_tally_start(tally));
-
-	for (;;)
+	for (int done = 0; done < count;)
 	{
-		const FvwPosition *group = positions + done;
-		int size = count_below(group, Min(count - done, GROUP_SIZE), fvw_tally_end(tally));
+		const FvwRelativePosition *group = positions + done;
+		int size = count_below(
+			group, Min(count - done, GROUP_SIZE), relative(tally, fvw_tally_end(tally)));
 		Size spilled_before = tally->spilled.count;
 
 		if (size == 0)
@@ -388,7 +424,7 @@ offer(FvwRowSink *sink, FvwScoredRow row)
 		sink->take(sink, row);
 }
 
-/* A minimum that is more than the row's score takes that score's place. */
+/* Reports the spilled rows, and the rows whose minimum is more than their counted score. */
 static void
 report_lists(FvwTally *tally, FvwPosition start, FvwPosition end, FvwRowSink *sink)
 {
@@ -414,7 +450,7 @@ report_lists(FvwTally *tally, FvwPosition start, FvwPosition end, FvwRowSink *si
 		offer(sink, spilled->rows[i]);
 }
 
-/* Each of these gives a bit for every counter of a run that reaches the floor. */
+/* A function of this type sets a bit for each counter of the run that reaches the floor. */
 typedef uint32 (*FindReaching)(const char *run, uint32 floor, int width);
 
 static inline uint32
@@ -437,7 +473,8 @@ report_planes(const FvwTally *tally, BlockNumber first, BlockNumber end, FvwRowS
 	for (OffsetNumber offset = FirstOffsetNumber; offset <= tally->plane_count; offset++)
 	{
 		const char *counters =
-			tally->counters + (Size) counter_number(tally, fvw_position(first, offset)) * width;
+			tally->counters +
+			(Size) counter_number(tally, relative(tally, fvw_position(first, offset))) * width;
 
 		for (Size run = 0; run < end - first; run += RUN_LENGTH)
 		{

@@ -3,6 +3,7 @@
 #define FACEVW_INDEX_WORDS_TALLY_H
 
 #include "index/words/scored_rows.h"
+#include "index/words/varbyte.h"
 
 typedef struct FvwTally FvwTally;
 
@@ -14,8 +15,8 @@ typedef struct FvwRowSink
 } FvwRowSink;
 
 /*
- * The tally lives in the current memory context. A row among the minimums, a merged list that it
- * keeps, is reported with at least the score given there.
+ * The tally lives in the current memory context. The minimums are a merged list, which must last as
+ * long as the tally. A row in that list is reported with at least the score given there.
  */
 extern FvwTally *fvw_tally_create(
 	BlockNumber table_blocks, Size memory_limit, uint32 usual_weight, FvwScoredRows minimums);
@@ -23,12 +24,13 @@ extern FvwTally *fvw_tally_create(
 /* Forgets all sums and starts a range at this position's block. */
 extern void fvw_tally_restart(FvwTally *tally, FvwPosition start);
 
-/* The range. Its end comes closer whenever the memory runs out. */
+/* The range being counted. Adding postings moves its end back if the memory runs out. */
 extern FvwPosition fvw_tally_start(const FvwTally *tally);
 extern FvwPosition fvw_tally_end(const FvwTally *tally);
 
-/* The positions must ascend. Those outside the range are ignored. */
-extern void fvw_tally_add(FvwTally *tally, const FvwPosition *positions, int count, uint32 weight);
+/* The positions count from the range's start, and must ascend. Those past its end are ignored. */
+extern void fvw_tally_add(
+	FvwTally *tally, const FvwRelativePosition *positions, int count, uint32 weight);
 
 /* Must come between the last posting of a range and its first report. */
 extern void fvw_tally_finish(FvwTally *tally);
