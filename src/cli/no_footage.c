@@ -5,10 +5,10 @@
 static FvwExitCode
 say_what_to_install(const char *command)
 {
-	fvw_fatal("\"facevw %s\" needs FFmpeg and dlib, which were missing when it was built. "
-			  "On Debian: apt-get install g++ pkg-config libavformat-dev libavcodec-dev "
-			  "libswscale-dev libvips-dev libzip-dev libdlib-dev libopenblas-dev; then make "
-			  "install, and make models",
+	fvw_fatal(
+		"\"facevw %s\" needs FFmpeg, libvips and libzip, which were missing when it was built. "
+		"On Debian: apt-get install pkg-config libavformat-dev libavcodec-dev "
+		"libswscale-dev libvips-dev libzip-dev; then make install, and make models",
 		command);
 }
 
@@ -26,6 +26,12 @@ fvw_search_command(int argc, char **argv)
 
 FvwExitCode
 fvw_export_command(int argc, char **argv)
+{
+	return say_what_to_install(argv[0]);
+}
+
+FvwExitCode
+fvw_models_command(int argc, char **argv)
 {
 	return say_what_to_install(argv[0]);
 }

@@ -6,17 +6,11 @@
 #include "base/host.h"
 #include "footage/workers.h"
 
-/* The smallest face that the detector finds without enlarging. */
-#define DETECTOR_FACE 72
-
-/* Small pictures, which cost little, are enlarged more than usual, and huge ones less. */
-#define LARGEST_USUAL_SCALE 3
-#define CHEAP_PIXELS (960 * 720)
+/* Small pictures, which cost little, are enlarged, and huge ones are shrunk. */
+#define LARGEST_USUAL_SCALE 2
+#define CHEAP_PIXELS (640 * 480)
 #define MOST_USUAL_PIXELS 50e6
 #define MOST_PIXELS 200e6
-
-/* The tracker drops doubtful faces unless they recur. */
-#define LEAST_CONFIDENCE (-0.3)
 
 /* A stream that states no rate may be a recorder's time lapse, so it is sampled as a slow one. */
 #define SLOW_FRAME_RATE 4
@@ -31,6 +25,7 @@ typedef struct FrameJob
 	double time;
 	bool starts_scene;
 	int stream;
+	bool is_photo;
 } FrameJob;
 
 static void
@@ -48,14 +43,22 @@ take_result(FvwJob *job)
 	FvwExamination *examination = frame->examination;
 
 	if (job->face_count < 0)
-		fvw_fail(FVW_NO_MEMORY, NULL, "out of memory while looking for faces");
+		fvw_fail(job->problem.kind, NULL, "a face model failed: %s", job->problem.message);
+	/* No face can recur in a single picture, and a false one does less harm than a missed one. */
+	if (job->task.pixels == NULL && examination->frames_examined == 1)
+		examination->tracker.keeps_doubtful = true;
 	if (frame->starts_scene)
 		fvw_tracker_end_all(&examination->tracker);
 	examination->stream = frame->stream;
+	examination->tracker.keeps_doubtful = frame->is_photo;
 	if (job->task.pixels != NULL)
 		fvw_tracker_add(&examination->tracker, frame->time, job->faces, job->face_count);
-	else if (examination->finished != NULL)
-		examination->finished(examination);
+	else
+	{
+		fvw_free(examination->changes.levels);
+		if (examination->finished != NULL)
+			examination->finished(examination);
+	}
 	free(job->faces);
 	fvw_free((void *) job->task.pixels);
 	fvw_free(frame);
@@ -77,16 +80,21 @@ region_within(FvwBox region, const FvwImage *picture)
 	return region;
 }
 
-static double
-scale_for(const FvwExamineSettings *settings, FvwBox region)
+static FvwSearchArea
+search_area(const FvwExamination *examination, FvwBox region)
 {
-	double pixels = (double) region.width * region.height;
+	const FvwExamineSettings *settings = &examination->settings;
+	double pixels = (double) region.width * region.height, smallest = settings->smallest_face;
 	double most = settings->most_pixels > 0 ? settings->most_pixels : MOST_USUAL_PIXELS;
+	double cheap = sqrt(CHEAP_PIXELS / pixels);
+	/* Shrinking a picture that is cheap as it is would only lose detail. */
+	double scale =
+		smallest > 0
+			? fmin(fmax(FVW_DETECTOR_FACE / smallest, fmin(cheap, 1)), sqrt(MOST_PIXELS / pixels))
+			: fmin(fmin(fmax(cheap, 1), LARGEST_USUAL_SCALE), sqrt(most / pixels));
 
-	if (settings->smallest_face > 0)
-		return fmin(DETECTOR_FACE / settings->smallest_face, sqrt(MOST_PIXELS / pixels));
-	return fmin(fmin(fmax(sqrt(CHEAP_PIXELS / pixels), FVW_USUAL_SCALE), LARGEST_USUAL_SCALE),
-		sqrt(most / pixels));
+	return (FvwSearchArea){
+		region, scale, fmax(smallest, FVW_DETECTOR_FACE / scale), examination->facts.is_photo};
 }
 
 static void
@@ -111,17 +119,20 @@ submit_picture(FvwWorkers *workers, FvwExamination *examination, FvwImage pictur
 			"the region is outside the picture of %d x %d pixels", picture.width, picture.height);
 	}
 
-	double scale = scale_for(&examination->settings, region);
 	FvwFinderTask task = {
-		picture.pixels, picture.width, picture.height, region, scale, LEAST_CONFIDENCE};
+		picture.pixels, picture.width, picture.height, search_area(examination, region)};
+	bool is_unchanged = !examination->facts.is_photo && !examination->settings.scans_unchanged &&
+						!fvw_has_changed(&examination->changes, &task) && !after_cut;
 
 	if (examination->frames_examined++ == 0)
 	{
 		examination->width = picture.width;
 		examination->height = picture.height;
 	}
-	examination->smallest_face = fvw_max(examination->smallest_face, lround(DETECTOR_FACE / scale));
-	submit(workers, (FrameJob){{task}, examination, time, after_cut, examination->facts.stream});
+	examination->smallest_face =
+		fvw_max(examination->smallest_face, lround(task.area.smallest_face));
+	submit(workers, (FrameJob){{task, is_unchanged}, examination, time, after_cut,
+						examination->facts.stream, examination->facts.is_photo});
 	return true;
 }
 
@@ -164,7 +175,9 @@ fvw_examine(FvwWorkers *workers, int descriptor, FvwExamination *examination)
 	const FvwExamineSettings *settings = &examination->settings;
 	FvwVideo *video = fvw_video_open(descriptor, &examination->facts, &examination->problem);
 
-	examination->tracker = (FvwTracker){.ended = pass_track_on, .state = examination};
+	examination->tracker = (FvwTracker){.ended = pass_track_on,
+		.state = examination,
+		.thresholds = fvw_workers_finder(workers)->recogniser.thresholds};
 	if (video != NULL)
 	{
 		fvw_problem(&examination->problem, FVW_BAD_DATA, NULL, "no frame could be read%s",
@@ -174,9 +187,6 @@ fvw_examine(FvwWorkers *workers, int descriptor, FvwExamination *examination)
 		for (int stream = 1;
 			 fvw_video_start(video, stream, (FvwSpan){settings->from, settings->to}); stream++)
 			sample_frames(workers, video, examination);
-		/* No face can recur in a single picture, and a false one does less harm than a missed one.
-		 */
-		examination->tracker.keeps_doubtful = examination->frames_examined == 1;
 		fvw_video_close(video);
 	}
 	submit(workers, (FrameJob){.examination = examination, .starts_scene = true});

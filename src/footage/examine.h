@@ -2,20 +2,19 @@
 #ifndef FACEVW_FOOTAGE_EXAMINE_H
 #define FACEVW_FOOTAGE_EXAMINE_H
 
+#include "footage/changes.h"
 #include "footage/tracker.h"
 #include "footage/video.h"
-
-/* Pictures are enlarged so many times, to find small faces. */
-#define FVW_USUAL_SCALE 2
 
 typedef struct FvwExamineSettings
 {
 	double smallest_face; /* in pixels; 0 to suit the picture's size */
 	double rate;          /* examined frames a second */
 	double from;
-	double to;          /* may be infinite */
-	FvwBox region;      /* of width 0 for the whole picture */
-	double most_pixels; /* that are scanned in a frame unless smallest_face is set; 0 if usual */
+	double to;            /* may be infinite */
+	FvwBox region;        /* of width 0 for the whole picture */
+	double most_pixels;   /* that are scanned in a frame unless smallest_face is set; 0 if usual */
+	bool scans_unchanged; /* frames too, though the same picture showed no face before */
 } FvwExamineSettings;
 
 typedef struct FvwExamination FvwExamination;
@@ -37,6 +36,7 @@ struct FvwExamination
 	int height;
 	int smallest_face; /* that could be found in every examined frame */
 	FvwTracker tracker;
+	FvwChanges changes;
 };
 
 typedef struct FvwWorkers FvwWorkers;

@@ -3,7 +3,7 @@
 #define FACEVW_FOOTAGE_PORTRAIT_H
 
 #include "base/bytes.h"
-#include "footage/finder.h"
+#include "footage/face.h"
 
 /* The aligned face as a PNG, at about the size that it has in the picture. */
 extern FvwWriter fvw_face_png(const FvwDetection *face);

@@ -1,3 +1,10 @@
+/*
+ * Two kinds of evidence link a face to a track: that it is where the track's motion leads, and that
+ * it looks the same. The embedding of a small or half-hidden face says little, so such a face
+ * follows a track on its place alone, unless it plainly differs. The better both faces are, the
+ * further the face is from the expected place, and the longer the track has gone unseen, the more
+ * alike they must look.
+ */
 #include "footage/tracker.h"
 
 #include <math.h>
@@ -9,14 +16,27 @@
 /* A face may be missed for so many seconds, or for two examined frames if that is longer. */
 #define LONGEST_GAP 1.1
 
-/* A face moves by at most so many of its widths in a second, and may always move by one. */
-#define FASTEST_MOVE 3
+/* Distances from the expected place, in the face's own size. The last is for each second. */
+#define USUAL_MISS 0.5
+#define LARGEST_MISS 1.5
+#define LARGEST_DRIFT 3
 #define LARGEST_GROWTH 1.8
 
-/* The network sees no more detail in a larger face. */
-#define AMPLE_WIDTH 100
+/* Faces of this quality must look the same even in the same place. */
+#define TRUSTED_QUALITY 0.8
 
-/* A track needs a sighting of which the detector is sure, or so many of which it is not. */
+/* As shares of the way from the model's lower threshold to its upper one. */
+#define STRICTER_AFTER_GAP 0.5
+#define LAXER_FOR_MEAN 0.2
+
+/* A frame is not kept if its quality is under this share of the track's best. */
+#define LEAST_SHARE_OF_BEST 0.25
+
+/*
+ * A track needs a sighting of which the detector is sure. Failing that, it needs several nearly
+ * sure ones and must move, which lettering and patches of wall do not.
+ */
+#define NEARLY_SURE (-0.05)
 #define ENOUGH_DOUBTFUL_SIGHTINGS 3
 
 typedef struct Link
@@ -26,63 +46,96 @@ typedef struct Link
 	double distance;
 } Link;
 
-double
-fvw_embedding_distance(const float *a, const float *b)
+static FvwPoint
+centre_of(FvwBox box)
 {
-	double sum = 0;
-
-	for (int i = 0; i < FVW_EMBEDDING_SIZE; i++)
-		sum += (a[i] - b[i]) * (a[i] - b[i]);
-	return sqrt(sum);
+	return box.left + box.width / 2.0 + (box.top + box.height / 2.0) * I;
 }
 
-static bool
-is_within_reach(FvwBox from, FvwBox to, double seconds)
-{
-	double larger = fmax(from.width, to.width), smaller = fmin(from.width, to.width);
-	double move = hypot(to.left - from.left + (to.width - from.width) / 2.0,
-		to.top - from.top + (to.height - from.height) / 2.0);
-
-	return larger <= LARGEST_GROWTH * smaller && move <= larger * fmax(1, FASTEST_MOVE * seconds);
-}
-
-/* The mean keeps a track from drifting to another person in small steps, as in a dissolve. */
 static double
-distance_from_track(const FvwFaceTrack *track, double time, const FvwDetection *face)
+size_of(FvwBox box)
 {
-	if (!is_within_reach(track->last_box, face->box, time - track->end))
-		return INFINITY;
-	return fmax(fvw_embedding_distance(track->last_embedding, face->embedding),
-		fvw_embedding_distance(track->mean_embedding, face->embedding));
+	return sqrt((double) box.width * box.height);
 }
 
-/* A frame is worth keeping if it is large, clearly a face, and unlike the others. */
+/* Lower is better. It is infinite if the face cannot continue the track. */
+static double
+distance_from_track(
+	const FvwTracker *tracker, const FvwFaceTrack *track, double time, const FvwDetection *face)
+{
+	double seconds = time - track->end;
+	double size = size_of(face->box), last_size = size_of(track->last_box);
+	double growth = fabs(log(size / last_size));
+	FvwPoint move = centre_of(face->box) - centre_of(track->last_box);
+	double miss = fmin(cabs(move - track->velocity * seconds), cabs(move) + USUAL_MISS * size) /
+				  fmax(size, last_size);
+
+	if (growth > log(LARGEST_GROWTH) || miss > fmax(LARGEST_MISS, LARGEST_DRIFT * seconds))
+		return INFINITY;
+
+	double low = tracker->thresholds.different, range = tracker->thresholds.same - low;
+	double like_last =
+		(fvw_likeness(track->last_embedding, face->embedding, face->dimensions) - low) / range;
+	double like_mean =
+		(fvw_likeness(track->mean_embedding, face->embedding, face->dimensions) - low) / range;
+	double alike = fmax(like_last, like_mean);
+	double needed = fmin(1, fminf(face->quality, track->last_quality) / TRUSTED_QUALITY +
+								fmax(0, miss - USUAL_MISS) +
+								(seconds > 1.5 * tracker->period ? STRICTER_AFTER_GAP : 0));
+
+	/* The mean keeps a track from drifting to another person in small steps, as in a dissolve. */
+	if (alike < needed || like_mean < needed - LAXER_FOR_MEAN)
+		return INFINITY;
+	return miss + growth + seconds - alike;
+}
+
+/* A frame is worth keeping if it is good, and unlike the others. */
 static double
 worth(const FvwFaceTrack *track, int frame)
 {
 	const FvwDetection *face = &track->frames[frame]->face;
-	double nearest = INFINITY;
+	double nearest = -1;
 
 	for (int other = 0; other < track->frame_count; other++)
 		if (other != frame)
-			nearest = fmin(nearest,
-				fvw_embedding_distance(face->embedding, track->frames[other]->face.embedding));
-	return (nearest + 0.01) * (0.5 + fmin(face->confidence, 1)) *
-		   fmin(face->box.width, AMPLE_WIDTH);
+			nearest = fmax(nearest, fvw_likeness(face->embedding,
+										track->frames[other]->face.embedding, face->dimensions));
+	return (sqrt(fmax(1 - nearest, 0)) + 0.01) * face->quality * face->quality;
+}
+
+static void
+drop_frame(FvwFaceTrack *track, int dropped)
+{
+	fvw_free(track->frames[dropped]);
+	track->frame_count--;
+	for (int frame = dropped; frame < track->frame_count; frame++)
+		track->frames[frame] = track->frames[frame + 1];
 }
 
 static void
 drop_least_worthy(FvwFaceTrack *track)
 {
-	int least = 0;
+	int least = 0, best = 0;
 
 	for (int frame = 1; frame < track->frame_count; frame++)
-		if (worth(track, frame) <= worth(track, least))
+		if (track->frames[frame]->face.quality > track->frames[best]->face.quality)
+			best = frame;
+	for (int frame = 1; frame < track->frame_count; frame++)
+		if (frame != best && (least == best || worth(track, frame) <= worth(track, least)))
 			least = frame;
-	fvw_free(track->frames[least]);
-	track->frame_count--;
-	for (int frame = least; frame < track->frame_count; frame++)
-		track->frames[frame] = track->frames[frame + 1];
+	drop_frame(track, least);
+}
+
+static void
+drop_far_worse(FvwFaceTrack *track)
+{
+	float best = 0;
+
+	for (int frame = 0; frame < track->frame_count; frame++)
+		best = fmaxf(best, track->frames[frame]->face.quality);
+	for (int frame = track->frame_count - 1; frame >= 0; frame--)
+		if (track->frames[frame]->face.quality < LEAST_SHARE_OF_BEST * best)
+			drop_frame(track, frame);
 }
 
 static void
@@ -95,14 +148,29 @@ extend(FvwFaceTrack *track, double time, const FvwDetection *face)
 	if (track->frame_count > FVW_MAX_TRACK_FRAMES)
 		drop_least_worthy(track);
 
+	if (track->sightings++ > 0)
+		track->velocity = (centre_of(face->box) - centre_of(track->last_box)) / (time - track->end);
 	track->end = time;
-	track->sightings++;
 	track->best_confidence = fmaxf(track->best_confidence, face->confidence);
 	track->last_box = face->box;
+	track->last_quality = face->quality;
+	track->total_quality += face->quality;
 	memcpy(track->last_embedding, face->embedding, sizeof(face->embedding));
-	for (int i = 0; i < FVW_EMBEDDING_SIZE; i++)
-		track->mean_embedding[i] +=
-			(face->embedding[i] - track->mean_embedding[i]) / track->sightings;
+	for (int i = 0; i < face->dimensions; i++)
+		track->mean_embedding[i] += (face->embedding[i] - track->mean_embedding[i]) *
+									(float) (face->quality / track->total_quality);
+}
+
+static bool
+is_a_face(const FvwTracker *tracker, const FvwFaceTrack *track)
+{
+	bool has_moved = cabs(centre_of(track->last_box) - centre_of(track->first_box)) >
+					 USUAL_MISS * size_of(track->last_box);
+
+	return track->best_confidence >= 0 ||
+		   (track->best_confidence >= NEARLY_SURE &&
+			   (tracker->keeps_doubtful ||
+				   (track->sightings >= ENOUGH_DOUBTFUL_SIGHTINGS && has_moved)));
 }
 
 static void
@@ -119,8 +187,8 @@ end_tracks_before(FvwTracker *tracker, double time)
 			tracker->open[kept++] = *track;
 			continue;
 		}
-		if (tracker->keeps_doubtful || track->best_confidence >= 0 ||
-			track->sightings >= ENOUGH_DOUBTFUL_SIGHTINGS)
+		drop_far_worse(track);
+		if (is_a_face(tracker, track))
 			tracker->ended(tracker->state, track);
 		for (int frame = 0; frame < track->frame_count; frame++)
 			fvw_free(track->frames[frame]);
@@ -138,7 +206,7 @@ compare_links(const void *left, const void *right)
 	return a->track != b->track ? a->track - b->track : a->face - b->face;
 }
 
-/* Links the most alike first. Times rise, so a track that ends now has its face already. */
+/* Makes the best links first. Times rise, so a track that ends now has its face already. */
 static void
 continue_tracks(FvwTracker *tracker, double time, const FvwDetection *faces, int count, bool *taken)
 {
@@ -148,9 +216,10 @@ continue_tracks(FvwTracker *tracker, double time, const FvwDetection *faces, int
 	for (int track = 0; track < tracker->open_count; track++)
 		for (int face = 0; face < count; face++)
 		{
-			double distance = distance_from_track(&tracker->open[track], time, &faces[face]);
+			double distance =
+				distance_from_track(tracker, &tracker->open[track], time, &faces[face]);
 
-			if (distance < FVW_SAME_FACE)
+			if (isfinite(distance))
 				links[link_count++] = (Link){track, face, distance};
 		}
 	qsort(links, link_count, sizeof(Link), compare_links);
@@ -179,7 +248,8 @@ fvw_tracker_add(FvwTracker *tracker, double time, const FvwDetection *faces, int
 		{
 			FvwFaceTrack *track = &tracker->open[tracker->open_count++];
 
-			*track = (FvwFaceTrack){.start = time, .best_confidence = -INFINITY};
+			*track = (FvwFaceTrack){
+				.start = time, .best_confidence = -INFINITY, .first_box = faces[face].box};
 			extend(track, time, &faces[face]);
 		}
 	fvw_free(taken);

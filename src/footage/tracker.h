@@ -4,12 +4,9 @@
 
 #include <stdbool.h>
 
-#include "footage/finder.h"
+#include "footage/recogniser.h"
 
 #define FVW_MAX_TRACK_FRAMES 8
-
-/* The distance between embeddings beyond which a face counts as another person's. */
-#define FVW_SAME_FACE 0.5
 
 typedef struct FvwSighting
 {
@@ -23,19 +20,24 @@ typedef struct FvwFaceTrack
 	double end;
 	long sightings;
 	float best_confidence;
+	FvwBox first_box;
 	FvwBox last_box;
-	float last_embedding[FVW_EMBEDDING_SIZE];
-	float mean_embedding[FVW_EMBEDDING_SIZE];
+	FvwPoint velocity; /* in pixels a second */
+	float last_quality;
+	float last_embedding[FVW_MAX_EMBEDDING_SIZE];
+	float mean_embedding[FVW_MAX_EMBEDDING_SIZE]; /* weighted by quality */
+	double total_quality;
 	int frame_count;
 	FvwSighting *frames[FVW_MAX_TRACK_FRAMES + 1]; /* in order; the last place is for choosing */
 } FvwFaceTrack;
 
-/* The caller sets the first four fields, and zeroes the rest. */
+/* The caller sets the first five fields, and zeroes the rest. */
 typedef struct FvwTracker
 {
 	double period; /* the seconds between examined frames */
 	void (*ended)(void *state, const FvwFaceTrack *track);
 	void *state;
+	FvwThresholds thresholds;
 	bool keeps_doubtful; /* faces too, though they do not recur */
 	FvwFaceTrack *open;
 	int open_count;
@@ -45,7 +47,5 @@ extern void fvw_tracker_add(FvwTracker *tracker, double time, const FvwDetection
 
 /* At a scene cut, and at the end. */
 extern void fvw_tracker_end_all(FvwTracker *tracker);
-
-extern double fvw_embedding_distance(const float *a, const float *b);
 
 #endif

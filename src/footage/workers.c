@@ -6,8 +6,8 @@
 
 #define JOBS_A_WORKER 3
 
-/* The detector takes about ten bytes for each pixel that it scans, so this bounds memory. */
-#define MOST_PIXELS_AT_ONCE 70e6
+/* A picture and its smaller copies take four bytes a pixel, so this bounds memory. */
+#define MOST_PIXELS_AT_ONCE 100e6
 
 struct FvwWorkers
 {
@@ -19,49 +19,65 @@ struct FvwWorkers
 	int job_count;
 	double pixels;
 
-	pthread_mutex_t lock; /* guards what follows, and each job's is_done and next */
+	pthread_mutex_t lock; /* guards what follows, and each job's last four fields */
 	pthread_cond_t changed;
 	FvwJob *oldest;
 	FvwJob *newest;
-	FvwJob *waiting; /* the first that no thread has taken */
+	FvwJob *waiting;  /* the first that no thread has taken */
+	FvwJob *original; /* the newest whose picture had changed, until it is done */
+	bool original_was_empty;
 	bool is_closing;
 };
 
 static double
 pixels_of(const FvwJob *job)
 {
-	const FvwFinderTask *task = &job->task;
+	return (double) job->task.width * job->task.height;
+}
 
-	return (double) task->width * task->height / 2 +
-		   task->scale * task->scale * task->region.width * task->region.height;
+/* Tells the jobs that repeat this one's picture what it showed. The caller holds the lock. */
+static void
+release_repeats(FvwWorkers *workers, FvwJob *original)
+{
+	for (FvwJob *job = original->next; job != NULL && job->is_unchanged; job = job->next)
+	{
+		job->awaits_original = false;
+		job->is_skipped = original->face_count == 0;
+	}
+	if (workers->original == original)
+	{
+		workers->original = NULL;
+		workers->original_was_empty = original->face_count == 0;
+	}
 }
 
 static void *
 work(void *state)
 {
 	FvwWorkers *workers = state;
-	FvwFinder *finder = fvw_finder_copy(workers->finder);
 
 	pthread_mutex_lock(&workers->lock);
 	while (!workers->is_closing)
 	{
 		FvwJob *job = workers->waiting;
 
-		if (job == NULL)
+		if (job == NULL || job->awaits_original)
 		{
 			pthread_cond_wait(&workers->changed, &workers->lock);
 			continue;
 		}
 		workers->waiting = job->next;
 		pthread_mutex_unlock(&workers->lock);
-		if (job->task.pixels != NULL)
-			job->face_count = finder != NULL ? fvw_finder_run(finder, &job->task, &job->faces) : -1;
+		if (job->task.pixels != NULL && !job->is_skipped)
+			job->face_count =
+				fvw_finder_run(workers->finder, &job->task, &job->faces, &job->problem);
 		pthread_mutex_lock(&workers->lock);
+		if (!job->is_unchanged)
+			release_repeats(workers, job);
 		job->is_done = true;
 		pthread_cond_broadcast(&workers->changed);
 	}
 	pthread_mutex_unlock(&workers->lock);
-	fvw_finder_free(finder);
 	return NULL;
 }
 
@@ -74,6 +90,12 @@ fvw_workers_start(const FvwFinder *finder, int count, void (*finished)(FvwJob *)
 	pthread_mutex_init(&workers->lock, NULL);
 	pthread_cond_init(&workers->changed, NULL);
 	return workers;
+}
+
+const FvwFinder *
+fvw_workers_finder(const FvwWorkers *workers)
+{
+	return workers->finder;
 }
 
 static void
@@ -100,7 +122,7 @@ fvw_workers_submit(FvwWorkers *workers, FvwJob *job)
 		   (workers->job_count > 0 && workers->pixels + pixels_of(job) > MOST_PIXELS_AT_ONCE))
 		finish_oldest(workers);
 
-	/* Each thread has a copy of the network, so none starts before there is work for it. */
+	/* No thread starts before there is work for it. */
 	if (workers->thread_count < workers->thread_limit &&
 		(job->task.pixels != NULL || workers->thread_count == 0) &&
 		pthread_create(&workers->threads[workers->thread_count++], NULL, work, workers) != 0)
@@ -109,6 +131,12 @@ fvw_workers_submit(FvwWorkers *workers, FvwJob *job)
 	workers->pixels += pixels_of(job);
 
 	pthread_mutex_lock(&workers->lock);
+	if (!job->is_unchanged)
+		workers->original = job;
+	else if (workers->original != NULL)
+		job->awaits_original = true;
+	else
+		job->is_skipped = workers->original_was_empty;
 	if (workers->oldest == NULL)
 		workers->oldest = job;
 	else

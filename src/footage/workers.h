@@ -11,8 +11,13 @@
 typedef struct FvwJob
 {
 	FvwFinderTask task; /* without pixels, the job only holds a place in the order */
+	bool is_unchanged;  /* it shows what the last job did of which this is false */
+
 	FvwDetection *faces;
-	int face_count;
+	int face_count; /* -1 after a problem */
+	FvwProblem problem;
+	bool awaits_original; /* the job whose picture it repeats is not done yet */
+	bool is_skipped;      /* that job found no face, so this one need not look */
 	bool is_done;
 	struct FvwJob *next;
 } FvwJob;
@@ -22,6 +27,8 @@ typedef struct FvwWorkers FvwWorkers;
 /* finished runs in the caller's thread, during the two calls below. */
 extern FvwWorkers *fvw_workers_start(
 	const FvwFinder *finder, int count, void (*finished)(FvwJob *));
+
+extern const FvwFinder *fvw_workers_finder(const FvwWorkers *workers);
 
 /* Waits until there is room for the job. */
 extern void fvw_workers_submit(FvwWorkers *workers, FvwJob *job);

@@ -3,8 +3,7 @@
 
 BUILD_PACKAGES = gcc libc6-dev libpng-dev libjpeg-dev libpq-dev libssl-dev liblapack-dev libblas-dev \
 	libvlfeat-dev
-FOOTAGE_PACKAGES = g++ pkg-config libavformat-dev libavcodec-dev libswscale-dev libvips-dev libzip-dev libdlib-dev \
-	libopenblas-dev
+FOOTAGE_PACKAGES = pkg-config libavformat-dev libavcodec-dev libswscale-dev libvips-dev libzip-dev
 TEST_PACKAGES = perl libipc-run-perl xz-utils ffmpeg libvips-tools chromium chromium-sandbox pgbouncer odbc-postgresql \
 	python3-pyodbc python3-psycopg python3-psycopg2 python3-sqlalchemy libpostgresql-jdbc-java default-jdk-headless
 BENCH_PACKAGES = python3 python3-psycopg python3-numpy python3-pil python3-matplotlib \
@@ -28,10 +27,11 @@ MAKEOVERRIDES := $(filter-out DATA=%,$(MAKEOVERRIDES))
 .PHONY: $(SELF_CONTAINED)
 
 models:
-	@src/tools/scripts/install-models "$$MODELS"
+	@src/tools/models/install-models "$$MODELS"
 
 test:
 	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) $(TEST_PACKAGES)
+	$(if $(filter no,$(FOOTAGE)),,-@src/tools/models/install-models "$$FACEVW_MODELS" >/dev/null)
 	@$(BUILD) test-programs $(if $(filter unit%,$(or $(ONLY),unit)),unit-programs)
 	@src/tools/scripts/with-cluster test/run-tests $(ONLY)
 
@@ -90,14 +90,14 @@ endurance:
 
 release-set:
 	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) ffmpeg xz-utils
-	@src/tools/scripts/install-models
+	@src/tools/models/install-models
 	@$(BUILD) all demo-programs
 	@src/tools/scripts/with-cluster src/tools/scripts/freeze-release $(EXTVERSION)
 
 demo:
 	@src/tools/scripts/need-packages $(BUILD_PACKAGES)
 	@if src/tools/demo/holds-videos "$$FACEVW_FACES"; then \
-		src/tools/scripts/need-packages $(FOOTAGE_PACKAGES) && src/tools/scripts/install-models "$$FACEVW_MODELS"; fi
+		src/tools/scripts/need-packages $(FOOTAGE_PACKAGES) && src/tools/models/install-models "$$FACEVW_MODELS"; fi
 	@$(BUILD) all demo-programs
 	@src/tools/scripts/with-cluster src/tools/demo/run
 

@@ -37,7 +37,7 @@ chmod 0755, 'other_config';
 for my $step (
 	[ 1, 'an object is made', 'FOOTAGE=no' ],
 	[ 0, 'and kept', 'FOOTAGE=no' ],
-	[ 1, 'but made again when FFmpeg and dlib come', 'FOOTAGE=yes' ],
+	[ 1, 'but made again when FFmpeg comes', 'FOOTAGE=yes' ],
 	[ 1, 'and for another server', 'FOOTAGE=yes', "PG_CONFIG=$copy/other_config" ])
 {
 	my ($expected, $name, @settings) = @$step;

@@ -10,7 +10,7 @@ use IPC::Run ();
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-our @EXPORT_OK = qw(start_footage facevw ffmpeg film portrait write_file);
+our @EXPORT_OK = qw(start_footage facevw ffmpeg film portrait write_doubtful write_file);
 
 # Returns the exit status, standard output and standard error.
 sub facevw
@@ -42,6 +42,14 @@ sub film
 	return;
 }
 
+# A photo of 288 x 96 pixels, with a face at the left that is so blurred that the detector doubts it.
+sub write_doubtful
+{
+	my ($name) = @_;
+	ffmpeg('-i', portrait(1, 2), '-vf', 'pad=288:96:0:0:gray,gblur=11.05', $name);
+	return;
+}
+
 sub write_file
 {
 	my ($name, $bytes) = @_;
@@ -55,7 +63,7 @@ sub start_footage
 {
 	my ($name, %options) = @_;
 	my (undef, undef, $errors) = facevw(qw(ingest --dbname port=invalid absent));
-	plan skip_all => 'needs a client built with FFmpeg and dlib' if $errors =~ /needs FFmpeg/;
+	plan skip_all => 'needs a client built with FFmpeg' if $errors =~ /needs FFmpeg/;
 	plan skip_all => 'needs the models, in a folder that all can read: make models'
 		if $errors =~ /cannot read the model/;
 

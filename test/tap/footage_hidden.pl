@@ -2,7 +2,7 @@
 use strict;
 use warnings;
 
-use Footage qw(start_footage facevw ffmpeg film portrait write_file);
+use Footage qw(start_footage facevw ffmpeg film write_doubtful write_file);
 use PostgreSQL::Test::Utils;
 use Test::More;
 
@@ -66,8 +66,8 @@ is(ingest('late.ts', 'status, round(max(time))', qw(--rate 1)), '0 complete|9', 
 write_file('motion.jpg', files(qw(face.jpg other.mp4)));
 is(ingest('motion.jpg', 'status, tracks'), '0 complete|2', 'a motion photo');
 
-ffmpeg('-i', portrait(1, 2), '-vf', 'rotate=0.75:c=gray,pad=192:96:0:0:gray', 'tilted.png');
-is(ingest('tilted.png', 'tracks, max(confidence) < 0'), '0 1|t', 'a doubtful face in a photo is kept');
+write_doubtful('blurred.png');
+is(ingest('blurred.png', 'tracks, max(confidence) < 0'), '0 1|t', 'a doubtful face in a photo is kept');
 
 write_file('huge.y4m', "YUV4MPEG2 W12000 H12000 F1:1 Cmono\nFRAME\n");
 like(ingest('huge.y4m', 'status'), qr/^1 .*12000 x 12000 .*over the limit/, 'too many pixels');

@@ -4,7 +4,7 @@ use warnings;
 
 use Cwd qw(getcwd);
 use Digest::SHA qw(sha256_hex);
-use Footage qw(start_footage facevw ffmpeg film portrait write_file);
+use Footage qw(start_footage facevw ffmpeg film portrait write_doubtful write_file);
 use IPC::Run ();
 use JSON::PP qw(decode_json);
 use PostgreSQL::Test::Utils;
@@ -38,7 +38,7 @@ sub pixels_of
 my ($status, $output, $errors) = facevw('search', portrait(1));
 like("$status $errors", qr/^3 .*run "facevw ingest" first/s, 'search before ingest');
 ($status, undef, $errors) = facevw(qw(ingest --models drawn drawn));
-like("$status $errors", qr/^3 .*make models.*dlib\.net/, 'without models, it says how to get them');
+like("$status $errors", qr/^3 .*facevw models install.*make models/, 'without models, it says how to get them');
 is((facevw('ingest', @$_, 'drawn'))[0], 2, "wrong usage: @$_")
 	for [qw(--rate 0)], [qw(--jobs 1.5)], [qw(--from 2 --to 1)], [qw(--to soon)], [ '--region', '1,2' ],
 	[qw(--table a --case b)];
@@ -78,11 +78,11 @@ my ($right) = $errors =~ /--face (\d): \d+ pixels wide, left \d\d\d/;
 my ($third) = candidates('--face', $right, 'pair.png');
 like($third->{source}, qr/not utf-8 \\xff/, 'the chosen face is searched for');
 like((candidates(qw(--region), '0,0,96,96', 'pair.png'))[0]{source}, qr/one\.mp4/, 'or a region');
-ffmpeg('-i', portrait(1, 2), '-i', portrait(3, 2), '-filter_complex',
-	'[0]rotate=0.75:c=gray[tilted];[tilted][1]hstack', 'tilted.png');
-($status, undef, $errors) = facevw('search', @quick, 'tilted.png');
+write_doubtful('blurred.png');
+ffmpeg(qw(-i blurred.png -i), portrait(3, 2), qw(-filter_complex hstack beside.png));
+($status, undef, $errors) = facevw('search', @quick, 'beside.png');
 like("$status $errors", qr/\A2 .*--face 2: [^\n]*doubtful/s, 'a doubtful face is not passed over');
-ok(scalar candidates(qw(--face 2 tilted.png)), 'and can be chosen');
+ok(scalar candidates(qw(--face 2 beside.png)), 'and can be chosen');
 ffmpeg(qw(-f lavfi -i color=gray:160x120 -frames:v 1 wall.png));
 is((facevw('search', @quick, 'wall.png'))[0], 1, 'a probe without a face');
 

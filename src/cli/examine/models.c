@@ -3,11 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/arithmetic.h"
 #include "base/host.h"
-#include "cli/support/digest.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
@@ -15,21 +14,14 @@
 #define SHARED_MODELS "/usr/local/share/facevw/models"
 #define OWN_MODELS ".local/share/facevw/models"
 
-typedef struct Model
-{
-	const char *name;
-	size_t size;
-	const char *digest;
-} Model;
+/* Protocol Buffers, in which ONNX files are written, hold no more. */
+#define MOST_MODEL_BYTES INT32_MAX
 
-/* Embeddings from any other weights could not be compared with the stored ones. */
-static const Model landmark_model = {FVW_LANDMARK_MODEL, 9150489,
-	"c4b1e9804792707d3a405c2c16a80a20269e6675021f64a41d30fffafbc41888"};
-static const Model embedding_model = {FVW_EMBEDDING_MODEL, 22466066,
-	"55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30"};
+#define HOW_TO_INSTALL                                                                             \
+	"\"facevw models install\" or, in the source folder, \"make models\" installs the models"
 
 static char *
-model_folder(const char *given)
+named_or_usual_folder(const char *given, bool (*is_own)(const char *own))
 {
 	const char *named = given != NULL ? given : getenv("FACEVW_MODELS"), *home = getenv("HOME");
 
@@ -38,49 +30,242 @@ model_folder(const char *given)
 
 	char *own = fvw_format("%s/" OWN_MODELS, home != NULL ? home : "");
 
-	if (access(own, F_OK) == 0)
+	if (is_own(own))
 		return own;
 	fvw_free(own);
 	return fvw_format(SHARED_MODELS);
 }
 
-static void *
-read_model(const char *folder, const Model *model)
+static bool
+exists(const char *path)
 {
-	char *path = fvw_format("%s/%s.dat", folder, model->name), digest[FVW_DIGEST_TEXT_SIZE];
-	int descriptor = fvw_open_regular(path);
-
-	if (descriptor < 0)
-		fvw_fatal(
-			"cannot read the model %s: %s. \"make models\" in facevw's source folder installs "
-			"the models; or unpack http://dlib.net/files/" FVW_LANDMARK_MODEL ".dat.bz2 and "
-			"http://dlib.net/files/" FVW_EMBEDDING_MODEL
-			".dat.bz2 into a folder, and name it with --models",
-			path, strerror(errno));
-
-	void *bytes = fvw_alloc(model->size);
-
-	fvw_digest_bytes(bytes, fvw_max(read(descriptor, bytes, model->size), 0), digest);
-	if (strcmp(digest, model->digest) != 0)
-		fvw_fatal("%s is damaged or not dlib's model; \"make models\" installs it again", path);
-	close(descriptor);
-	fvw_free(path);
-	return bytes;
+	return access(path, F_OK) == 0;
 }
 
-FvwFinder *
-fvw_load_models(const char *given)
+static bool
+exists_or_is_not_root(const char *path)
 {
-	char *folder = model_folder(given);
-	void *landmarks = read_model(folder, &landmark_model);
-	void *network = read_model(folder, &embedding_model);
-	FvwFinder *finder =
-		fvw_finder_load(landmarks, landmark_model.size, network, embedding_model.size);
+	return exists(path) || geteuid() != 0;
+}
 
-	if (finder == NULL)
-		fvw_fatal("dlib cannot load the models in %s", folder);
-	fvw_free(network);
-	fvw_free(landmarks);
-	fvw_free(folder);
-	return finder;
+char *
+fvw_model_folder(const char *given)
+{
+	return named_or_usual_folder(given, exists);
+}
+
+char *
+fvw_model_folder_to_fill(const char *given)
+{
+	return named_or_usual_folder(given, exists_or_is_not_root);
+}
+
+glob_t
+fvw_list_descriptors(const char *folder)
+{
+	char *pattern = NULL;
+	glob_t paths = {0};
+
+	/* The folder's name is no pattern, whatever it holds. */
+	for (const char *next = folder; *next != '\0'; next++)
+		fvw_append(&pattern, "%s%c", strchr("*?[\\", *next) != NULL ? "\\" : "", *next);
+	fvw_append(&pattern, "/*" FVW_DESCRIPTOR_ENDING);
+	glob(pattern, 0, NULL, &paths);
+	fvw_free(pattern);
+	return paths;
+}
+
+/* Returns the bytes, from fvw_alloc, or NULL unless they are the ones described. */
+static void *
+read_described(const FvwDescriptor *descriptor, size_t *size, FvwProblem *problem)
+{
+	int file = fvw_open_regular(descriptor->file);
+	struct stat status;
+
+	if (file < 0 || fstat(file, &status) != 0)
+	{
+		fvw_problem(problem, FVW_BAD_DATA, NULL, "%s", strerror(errno));
+		return NULL;
+	}
+
+	size_t room = status.st_size <= MOST_MODEL_BYTES ? status.st_size : 0;
+	char *bytes = fvw_alloc(room), digest[FVW_DIGEST_TEXT_SIZE];
+	ssize_t part;
+
+	for (*size = 0; (part = read(file, bytes + *size, room - *size)) > 0;)
+		*size += part;
+	close(file);
+	fvw_digest_bytes(bytes, *size, digest);
+	if (strcmp(digest, descriptor->sha256) == 0)
+		return bytes;
+	fvw_free(bytes);
+	fvw_problem(problem, FVW_BAD_DATA, NULL, "%s",
+		room < status.st_size ? "it is over the limit of 2 GB"
+							  : "it is cut off, altered or another file, since its SHA-256 is not "
+								"the one in its descriptor");
+	return NULL;
+}
+
+static bool
+is_whole(const FvwDescriptor *descriptor, FvwProblem *problem)
+{
+	size_t size;
+	void *bytes = read_described(descriptor, &size, problem);
+	bool is_read = bytes != NULL;
+
+	fvw_free(bytes);
+	return is_read;
+}
+
+static bool
+fits_descriptor(FvwNetwork *network, const FvwDescriptor *descriptor, FvwProblem *problem)
+{
+	FvwRecogniser recogniser = descriptor->recogniser;
+	FvwProblem cause;
+
+	recogniser.network = network;
+	return descriptor->kind != FVW_RECOGNISER || fvw_recogniser_check(&recogniser, &cause) ||
+		   fvw_problem(problem, FVW_BAD_DATA, NULL,
+			   "run as its descriptor says, on %d x %d pixels: %s", recogniser.side,
+			   recogniser.side, cause.message);
+}
+
+static FvwNetwork *
+load_network(const FvwDescriptor *descriptor, FvwProblem *problem)
+{
+	size_t size;
+	void *bytes = read_described(descriptor, &size, problem);
+	int outputs = descriptor->kind == FVW_DETECTOR ? FVW_DETECTOR_OUTPUTS : 1;
+	FvwNetwork *network = bytes != NULL ? fvw_network_load(bytes, size, outputs, problem) : NULL;
+
+	fvw_free(bytes);
+	if (network == NULL || fits_descriptor(network, descriptor, problem))
+		return network;
+	fvw_network_free(network);
+	return NULL;
+}
+
+bool
+fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem)
+{
+	if (descriptor->kind == FVW_RUNTIME)
+		return is_whole(descriptor, problem);
+
+	FvwNetwork *network = load_network(descriptor, problem);
+
+	if (network == NULL)
+		return false;
+	fvw_network_free(network);
+	return true;
+}
+
+static FvwDescriptor
+require_descriptor(const char *folder, const char *name, FvwModelKind kind)
+{
+	char *path = fvw_format("%s/%s" FVW_DESCRIPTOR_ENDING, folder, name);
+	FvwDescriptor descriptor;
+	FvwProblem problem;
+
+	if (!fvw_descriptor_read(path, &descriptor, &problem))
+		fvw_fatal("cannot read the model %s: %s%s", path, problem.message,
+			exists(path) ? "" : ". " HOW_TO_INSTALL);
+	if (descriptor.kind != kind)
+		fvw_fatal("%s describes a %s, not a %s", path, fvw_model_kinds[descriptor.kind],
+			fvw_model_kinds[kind]);
+	fvw_free(path);
+	return descriptor;
+}
+
+static void __attribute__((noreturn)) refuse(const char *file, const FvwProblem *problem)
+{
+	fvw_fatal("cannot use %s: %s", file, problem->message);
+}
+
+static FvwNetwork *
+require_network(const FvwDescriptor *descriptor)
+{
+	FvwProblem problem;
+	FvwNetwork *network = load_network(descriptor, &problem);
+
+	if (network == NULL)
+		refuse(descriptor->file, &problem);
+	return network;
+}
+
+void
+fvw_start_runtime(const char *folder, const char *provider)
+{
+	const char *library = getenv("FACEVW_ONNXRUNTIME");
+	FvwDescriptor descriptor = {NULL};
+	FvwProblem problem;
+
+	if (library == NULL || *library == '\0')
+	{
+		descriptor = require_descriptor(folder, FVW_RUNTIME_NAME, FVW_RUNTIME);
+		library = descriptor.file;
+		if (!is_whole(&descriptor, &problem))
+			refuse(library, &problem);
+	}
+	if (!fvw_runtime_load(library, provider != NULL ? provider : "cpu", &problem))
+		refuse(library, &problem);
+	fvw_descriptor_free(&descriptor);
+}
+
+FvwModels *
+fvw_models_open(const FvwModelOptions *given)
+{
+	FvwModels *models = fvw_alloc(sizeof(FvwModels));
+
+	*models = (FvwModels){fvw_model_folder(given->folder)};
+	fvw_start_runtime(models->folder, given->provider);
+	models->detector = require_descriptor(models->folder, FVW_DETECTOR_NAME, FVW_DETECTOR);
+	models->finder.detector = require_network(&models->detector);
+	return models;
+}
+
+/* A faulty descriptor of some other model must not stop the work. */
+static FvwDescriptor
+descriptor_of_stored(const char *folder, const char *stored)
+{
+	glob_t paths = fvw_list_descriptors(folder);
+	FvwDescriptor descriptor;
+	FvwProblem problem;
+
+	for (size_t i = 0; i < paths.gl_pathc; i++)
+	{
+		if (!fvw_descriptor_read(paths.gl_pathv[i], &descriptor, &problem))
+			fvw_warn("cannot read the model %s: %s", paths.gl_pathv[i], problem.message);
+		else if (descriptor.kind == FVW_RECOGNISER && strcmp(descriptor.identity, stored) == 0)
+		{
+			globfree(&paths);
+			return descriptor;
+		}
+		fvw_descriptor_free(&descriptor);
+	}
+	fvw_fatal("the gallery holds embeddings of the model %s, which is not in %s. Install it with "
+			  "\"facevw models install\", or change the gallery with \"facevw models move\"",
+		stored, folder);
+}
+
+void
+fvw_models_choose(FvwModels *models, const char *name, const char *stored)
+{
+	models->recogniser = name == NULL && stored != NULL
+							 ? descriptor_of_stored(models->folder, stored)
+							 : require_descriptor(models->folder,
+								   name != NULL ? name : FVW_DEFAULT_RECOGNISER, FVW_RECOGNISER);
+	models->finder.recogniser = models->recogniser.recogniser;
+	models->finder.recogniser.network = require_network(&models->recogniser);
+}
+
+void
+fvw_models_close(FvwModels *models)
+{
+	if (models->finder.recogniser.network != NULL)
+		fvw_network_free(models->finder.recogniser.network);
+	fvw_network_free(models->finder.detector);
+	fvw_descriptor_free(&models->recogniser);
+	fvw_descriptor_free(&models->detector);
+	fvw_free(models->folder);
+	fvw_free(models);
 }

@@ -1,13 +1,60 @@
-/* dlib's two models: where they are, and that they are the right ones. */
+/* The folder of models: finding them, checking that they are what they claim, and loading them. */
 #ifndef FACEVW_CLI_EXAMINE_MODELS_H
 #define FACEVW_CLI_EXAMINE_MODELS_H
 
+#include <glob.h>
+
+#include "cli/examine/descriptor.h"
 #include "footage/finder.h"
 
-#define FVW_EMBEDDING_MODEL "dlib_face_recognition_resnet_model_v1"
-#define FVW_LANDMARK_MODEL "shape_predictor_5_face_landmarks"
+#define FVW_RUNTIME_NAME "onnxruntime"
+#define FVW_DETECTOR_NAME "yunet"
+#define FVW_DEFAULT_RECOGNISER "dlib"
 
-/* given is the folder that the user named, or NULL. Ends the program on failure. */
-extern FvwFinder *fvw_load_models(const char *given);
+/* As given; NULL if not. */
+typedef struct FvwModelOptions
+{
+	const char *folder;
+	const char *recogniser;
+	const char *provider;
+} FvwModelOptions;
+
+/* Entries for a list of FvwOption. */
+/* clang-format off */
+#define FVW_MODEL_OPTIONS(given) \
+	{"models", 0, "folder of the models", "DIR", &(given).folder}, \
+	{"provider", 0, "cpu (default); untested: cuda, tensorrt, rocm, migraphx", "NAME", &(given).provider}
+/* clang-format on */
+
+typedef struct FvwModels
+{
+	char *folder;
+	FvwDescriptor detector;
+	FvwDescriptor recogniser;
+	FvwFinder finder;
+} FvwModels;
+
+/* The folder that is read, and the one that is installed into. Both are from fvw_alloc. */
+extern char *fvw_model_folder(const char *given);
+extern char *fvw_model_folder_to_fill(const char *given);
+
+/* The paths of a folder's descriptors, in order. The caller passes them to globfree. */
+extern glob_t fvw_list_descriptors(const char *folder);
+
+/* Loads ONNX Runtime: the library that FACEVW_ONNXRUNTIME names, or else the folder's. */
+extern void fvw_start_runtime(const char *folder, const char *provider);
+
+/* Checks a file against its hash. It also tries a network, so the runtime must be started. */
+extern bool fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem);
+
+/*
+ * These end the program on failure. The first loads the runtime and the detector. The second loads
+ * the recogniser that is named, or else the one whose embeddings a gallery holds, or else the
+ * default; name and stored may be NULL.
+ */
+extern FvwModels *fvw_models_open(const FvwModelOptions *given);
+extern void fvw_models_choose(FvwModels *models, const char *name, const char *stored);
+
+extern void fvw_models_close(FvwModels *models);
 
 #endif

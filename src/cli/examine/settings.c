@@ -11,7 +11,7 @@
 
 #define USUAL_RATE 4
 #define MOST_USUAL_JOBS 8
-#define LEAST_FACE 16
+#define LEAST_FACE 8
 #define LATEST_TIME 1e9
 
 /* Reads numbers without sign between separators. Returns how many, or 0 if the text is not that. */
@@ -62,7 +62,7 @@ fvw_examine_settings(const char *command, const FvwFootageOptions *given)
 		fvw_number_option(command, "min-face", given->min_face, LEAST_FACE, 2000, 0),
 		fvw_number_option(command, "rate", given->rate, 0.01, 1000, USUAL_RATE),
 		time_option(command, given->from, 0), time_option(command, given->to, INFINITY),
-		region_option(command, given->region)};
+		region_option(command, given->region), .scans_unchanged = given->no_skip};
 
 	if (settings.to < settings.from)
 		fvw_usage_error(command, "--to is before --from");

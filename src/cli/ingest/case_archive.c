@@ -52,8 +52,8 @@ store(FvwArchive *archive, const FvwFindings *file)
 	{
 		fvw_case_begin_staging(self->connection);
 		fvw_findings_copy(file, self->connection, FVW_STAGED_FRAMES, file->digest, 0);
-		tracks = (int) fvw_case_add_staged(
-			self->connection, self->case_name, file->source, FVW_EMBEDDING_MODEL, file->digest);
+		tracks = (int) fvw_case_add_staged(self->connection, self->case_name, file->source,
+			"dlib_face_recognition_resnet_model_v1", file->digest);
 	}
 	PQclear(fvw_select(self->connection,
 		"SELECT casework.add_tracks($1, $2, '{}', sha256 => decode(nullif($3, ''), 'hex'),"

@@ -18,7 +18,7 @@
 #define ORIGIN_COLUMNS "source, sha256, model, confidence, examination"
 #define ORIGIN_FIELDS 5
 
-/* In the spool, its image follows each. */
+/* In the spool, its embedding and its image follow each. */
 typedef struct Frame
 {
 	int track; /* from 1 within the file */
@@ -27,7 +27,7 @@ typedef struct Frame
 	FvwSpan track_span;
 	FvwBox box;
 	float confidence;
-	float embedding[FVW_EMBEDDING_SIZE];
+	int dimensions;
 	size_t image_size;
 } Frame;
 
@@ -50,11 +50,12 @@ fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track)
 		const FvwDetection *face = &track->frames[i]->face;
 		FvwWriter png = fvw_face_png(face);
 		Frame frame = {findings->tracks, i + 1, track->frames[i]->time, {track->start, track->end},
-			face->box, face->confidence, .image_size = png.size};
+			face->box, face->confidence, face->dimensions, png.size};
 
-		memcpy(frame.embedding, face->embedding, sizeof(frame.embedding));
-		require(fwrite(&frame, sizeof(frame), 1, findings->spool) == 1 &&
-				fwrite(png.bytes, png.size, 1, findings->spool) == 1);
+		require(
+			fwrite(&frame, sizeof(frame), 1, findings->spool) == 1 &&
+			fwrite(face->embedding, sizeof(float) * frame.dimensions, 1, findings->spool) == 1 &&
+			fwrite(png.bytes, png.size, 1, findings->spool) == 1);
 		fvw_free(png.bytes);
 	}
 }
@@ -65,14 +66,16 @@ copy_frame(PGconn *connection, const FvwFindings *findings, const Frame *frame, 
 {
 	char *track = fvw_format("%.*s-%d", NAME_DIGITS, prefix, frame->track);
 	uint8_t *image = fvw_alloc(frame->image_size);
+	float embedding[FVW_MAX_EMBEDDING_SIZE];
 	FvwBox box = frame->box;
 
-	require(fread(image, frame->image_size, 1, findings->spool) == 1);
+	require(fread(embedding, sizeof(float) * frame->dimensions, 1, findings->spool) == 1 &&
+			fread(image, frame->image_size, 1, findings->spool) == 1);
 	fvw_copy_row(connection, examination > 0 ? FACE_FIELDS + ORIGIN_FIELDS : FACE_FIELDS);
 	fvw_copy_text(connection, track);
 	fvw_copy_integer(connection, frame->frame);
 	fvw_copy_bytes(connection, image, frame->image_size);
-	fvw_copy_real_array(connection, frame->embedding, FVW_EMBEDDING_SIZE);
+	fvw_copy_real_array(connection, embedding, frame->dimensions);
 	fvw_copy_doubles(connection, &frame->time, 1);
 	fvw_copy_doubles(
 		connection, (double[]){box.left + box.width, box.top + box.height, box.left, box.top}, 4);
@@ -82,7 +85,7 @@ copy_frame(PGconn *connection, const FvwFindings *findings, const Frame *frame, 
 	{
 		fvw_copy_text(connection, findings->source);
 		fvw_copy_text(connection, findings->digest);
-		fvw_copy_text(connection, FVW_EMBEDDING_MODEL);
+		fvw_copy_text(connection, "dlib_face_recognition_resnet_model_v1");
 		fvw_copy_real(connection, frame->confidence);
 		fvw_copy_integer(connection, examination);
 	}

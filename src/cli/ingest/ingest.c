@@ -33,6 +33,7 @@
 typedef struct Ingest
 {
 	FvwArchive *archive;
+	FvwModels *models;
 	FvwWorkers *workers;
 	FvwExamineSettings settings;
 	char *settings_json;
@@ -128,7 +129,7 @@ finish_file(FvwExamination *examination)
 		fvw_problem(&examination->problem, FVW_BAD_DATA, NULL,
 			"changed while it was read; ingest it again when it is complete");
 	}
-	file->findings.record = fvw_record_json(examination, file->size);
+	file->findings.record = fvw_record_json(examination, file->ingest->models, file->size);
 	report(file, archive->store(archive, &file->findings));
 	free_file(file);
 }
@@ -282,17 +283,19 @@ fvw_ingest_command(int argc, char **argv)
 	if (*paths == NULL)
 		fvw_usage_error(argv[0], "give at least one file or folder");
 
-	FvwFinder *finder = fvw_load_models(given.models);
+	ingest.models = fvw_models_open(&given.models);
+
 	PGconn *connection = fvw_connect(&login);
 
 	ingest.archive = case_name != NULL ? fvw_case_archive_open(connection, case_name)
 									   : fvw_table_archive_open(connection, table);
+	fvw_models_choose(ingest.models, NULL, NULL);
 	ingest.settings_json = fvw_settings_json(&ingest.settings);
 	if (fvw_progress_is_visible())
 		visit_all(&ingest, paths, measure_file);
 	fvw_progress_start(ingest.megabytes, "MB");
 
-	ingest.workers = fvw_examiners_start(finder, jobs);
+	ingest.workers = fvw_examiners_start(&ingest.models->finder, jobs);
 	visit_all(&ingest, paths, ingest_file);
 	fvw_workers_finish(ingest.workers);
 
@@ -300,7 +303,7 @@ fvw_ingest_command(int argc, char **argv)
 
 	ingest.archive->close(ingest.archive);
 	PQfinish(connection);
-	fvw_finder_free(finder);
+	fvw_models_close(ingest.models);
 	fvw_free(ingest.settings_json);
 	return code;
 }

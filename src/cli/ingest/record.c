@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/host.h"
-#include "cli/examine/models.h"
 #include "cli/support/text.h"
 
 char *
@@ -21,6 +20,8 @@ fvw_settings_json(const FvwExamineSettings *settings)
 	if (region.width > 0)
 		fvw_append(&json, ", \"region\": [%d, %d, %d, %d]", region.left, region.top, region.width,
 			region.height);
+	if (settings->scans_unchanged)
+		fvw_append(&json, ", \"no_skip\": true");
 	fvw_append(&json, "}");
 	return json;
 }
@@ -62,7 +63,7 @@ add_coverage(char **json, const FvwExamination *examination)
 }
 
 char *
-fvw_record_json(const FvwExamination *examination, int64_t file_size)
+fvw_record_json(const FvwExamination *examination, const FvwModels *models, int64_t file_size)
 {
 	char *json = fvw_format("{\"bytes\": %lld, \"frames_read\": %ld, \"frames_examined\": %ld, ",
 		(long long) file_size, examination->facts.frames, examination->frames_examined);
@@ -76,9 +77,10 @@ fvw_record_json(const FvwExamination *examination, int64_t file_size)
 	}
 	fvw_append(&json, "\"versions\": {");
 	add_text(&json, "ffmpeg", fvw_video_library_version());
-	add_text(&json, "dlib", fvw_finder_version());
-	add_text(&json, "landmarks", FVW_LANDMARK_MODEL);
-	add_text(&json, "model", FVW_EMBEDDING_MODEL);
+	add_text(&json, "onnxruntime", fvw_runtime_version());
+	add_text(&json, "detector_sha256", models->detector.sha256);
+	add_text(&json, "model_sha256", models->recogniser.sha256);
+	add_text(&json, "model", models->recogniser.identity);
 	fvw_append(&json, "\"facevw\": \"%s\"}}", FACEVW_VERSION);
 	return json;
 }

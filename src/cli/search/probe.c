@@ -7,7 +7,6 @@
 
 #include "base/host.h"
 #include "cli/examine/gaps.h"
-#include "cli/examine/models.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
@@ -17,8 +16,11 @@
 /* A first look scans no more pixels, which keeps a phone's photo quick. */
 #define QUICK_PIXELS 3e6
 
-/* Stricter than within a track, since nothing but the look links two tracks. */
-#define SAME_PERSON 0.4
+/*
+ * Nothing but the look links two tracks, so they must pass the model's upper threshold by this
+ * share of the way from it to 1.
+ */
+#define STRICTER_THAN_TRACKING 0.33
 
 /* One face: a track, and the later ones that continue it after a cut or a gap. */
 typedef struct Face
@@ -26,9 +28,9 @@ typedef struct Face
 	FvwSpan span;
 	double prominence;
 	bool is_doubtful;
-	float look[FVW_EMBEDDING_SIZE];
+	float look[FVW_MAX_EMBEDDING_SIZE];
 	int frame_count;
-	float frames[FVW_MAX_PROBE_FRAMES][FVW_EMBEDDING_SIZE];
+	float *frames; /* their embeddings, one after another; from fvw_alloc */
 	FvwSighting best;
 } Face;
 
@@ -42,16 +44,21 @@ typedef struct Scene
 static Face *
 face_for(Scene *scene, const FvwFaceTrack *track)
 {
+	double same = scene->examination.tracker.thresholds.same;
+	int dimensions = track->frames[0]->face.dimensions;
+
 	for (Face *face = scene->faces; face < scene->faces + scene->face_count; face++)
 		if (face->span.end < track->start &&
-			fvw_embedding_distance(face->look, track->mean_embedding) < SAME_PERSON)
+			fvw_likeness(face->look, track->mean_embedding, dimensions) >
+				same + STRICTER_THAN_TRACKING * (1 - same))
 			return face;
 
 	scene->faces = fvw_realloc(scene->faces, (scene->face_count + 1) * sizeof(Face));
 
 	Face *face = &scene->faces[scene->face_count++];
 
-	*face = (Face){{track->start}, .best = *track->frames[0]};
+	*face = (Face){{track->start}, .best = *track->frames[0],
+		.frames = fvw_alloc(sizeof(float) * FVW_MAX_PROBE_FRAMES * dimensions)};
 	memcpy(face->look, track->mean_embedding, sizeof(face->look));
 	return face;
 }
@@ -67,11 +74,13 @@ add_track(FvwExamination *examination, const FvwFaceTrack *track)
 	for (int i = 0; i < track->frame_count; i++)
 	{
 		const FvwSighting *frame = track->frames[i];
+		size_t dimensions = frame->face.dimensions;
 
-		if (frame->face.confidence > face->best.face.confidence)
+		if (frame->face.quality > face->best.face.quality)
 			face->best = *frame;
 		if (face->frame_count < FVW_MAX_PROBE_FRAMES)
-			memcpy(face->frames[face->frame_count++], frame->face.embedding, sizeof(face->look));
+			memcpy(face->frames + dimensions * face->frame_count++, frame->face.embedding,
+				dimensions * sizeof(float));
 	}
 }
 
@@ -102,6 +111,15 @@ examine(const FvwFinder *finder, int jobs, int descriptor, FvwExamineSettings se
 	return scene;
 }
 
+static void
+free_scene(const Scene *scene)
+{
+	for (int i = 0; i < scene->face_count; i++)
+		fvw_free(scene->faces[i].frames);
+	fvw_free(scene->faces);
+	fvw_free(scene->examination.facts.unreadable);
+}
+
 static bool
 has_clear_face(const Scene *scene)
 {
@@ -118,7 +136,7 @@ has_second_face(const Scene *scene)
 }
 
 static Scene
-find_faces(const char *path, const FvwFootageOptions *options)
+find_faces(const char *path, const FvwFinder *finder, const FvwFootageOptions *options)
 {
 	FvwExamineSettings settings = fvw_examine_settings("search", options);
 	int jobs = fvw_job_count("search", options), descriptor = fvw_open_regular(path);
@@ -130,18 +148,14 @@ find_faces(const char *path, const FvwFootageOptions *options)
 
 	quick.most_pixels = QUICK_PIXELS;
 
-	FvwFinder *finder = fvw_load_models(options->models);
 	Scene scene = examine(finder, jobs, descriptor, quick);
 	double pixels = (double) scene.examination.width * scene.examination.height;
 
-	if (!has_clear_face(&scene) && settings.smallest_face == 0 &&
-		pixels * FVW_USUAL_SCALE * FVW_USUAL_SCALE > QUICK_PIXELS)
+	if (!has_clear_face(&scene) && settings.smallest_face == 0 && pixels > QUICK_PIXELS)
 	{
-		fvw_free(scene.examination.facts.unreadable);
-		fvw_free(scene.faces);
+		free_scene(&scene);
 		scene = examine(finder, jobs, descriptor, settings);
 	}
-	fvw_finder_free(finder);
 	close(descriptor);
 	return scene;
 }
@@ -176,12 +190,13 @@ static char *
 embeddings_of(const Face *face)
 {
 	char *literal = NULL;
+	int dimensions = face->best.face.dimensions;
 
 	for (int frame = 0; frame < face->frame_count; frame++)
 	{
 		fvw_append(&literal, "%s\"{", frame == 0 ? "{" : ",");
-		for (int i = 0; i < FVW_EMBEDDING_SIZE; i++)
-			fvw_append(&literal, "%s%.9g", i == 0 ? "" : ",", face->frames[frame][i]);
+		for (int i = 0; i < dimensions; i++)
+			fvw_append(&literal, "%s%.9g", i == 0 ? "" : ",", face->frames[frame * dimensions + i]);
 		fvw_append(&literal, "}\"");
 	}
 	fvw_append(&literal, "}");
@@ -189,9 +204,10 @@ embeddings_of(const Face *face)
 }
 
 FvwExitCode
-fvw_probe_read(const char *path, const FvwFootageOptions *options, int face, FvwProbe *probe)
+fvw_probe_read(const char *path, const FvwFinder *finder, const FvwFootageOptions *options,
+	int face, FvwProbe *probe)
 {
-	Scene scene = find_faces(path, options);
+	Scene scene = find_faces(path, finder, options);
 	const FvwExamination *examination = &scene.examination;
 	FvwExitCode code = FVW_EXIT_BAD_INPUT;
 
@@ -221,8 +237,7 @@ fvw_probe_read(const char *path, const FvwFootageOptions *options, int face, Fvw
 			probe->place, examination->smallest_face);
 		code = FVW_EXIT_OK;
 	}
-	fvw_free(examination->facts.unreadable);
-	fvw_free(scene.faces);
+	free_scene(&scene);
 	return code;
 }
 

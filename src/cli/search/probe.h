@@ -20,8 +20,8 @@ typedef struct FvwProbe
  * face counts from 1 in the list that is shown when there are several, and is 0 for no choice.
  * Unless the result is FVW_EXIT_OK, the cause has been shown and there is no probe.
  */
-extern FvwExitCode fvw_probe_read(
-	const char *path, const FvwFootageOptions *options, int face, FvwProbe *probe);
+extern FvwExitCode fvw_probe_read(const char *path, const FvwFinder *finder,
+	const FvwFootageOptions *options, int face, FvwProbe *probe);
 
 extern void fvw_probe_free(FvwProbe *probe);
 

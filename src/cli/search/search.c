@@ -76,8 +76,12 @@ fvw_search_command(int argc, char **argv)
 		check_sheet_name(sheet);
 
 	PGconn *connection = fvw_connect(&login);
+	FvwModels *models = fvw_models_open(&given.models);
+
+	fvw_models_choose(models, NULL, NULL);
+
 	FvwProbe probe;
-	FvwExitCode code = fvw_probe_read(argv[operand], &given, choice, &probe);
+	FvwExitCode code = fvw_probe_read(argv[operand], &models->finder, &given, choice, &probe);
 
 	if (code == FVW_EXIT_OK)
 	{
@@ -96,6 +100,7 @@ fvw_search_command(int argc, char **argv)
 		fvw_free(candidates.coverage);
 		fvw_probe_free(&probe);
 	}
+	fvw_models_close(models);
 	PQfinish(connection);
 	return code;
 }

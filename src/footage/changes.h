@@ -1,0 +1,19 @@
+/* Notices whether a picture shows anything new since the last one that did. */
+#ifndef FACEVW_FOOTAGE_CHANGES_H
+#define FACEVW_FOOTAGE_CHANGES_H
+
+#include "footage/finder.h"
+
+/* Starts zeroed. The owner frees the levels. */
+typedef struct FvwChanges
+{
+	float *levels; /* the mean of each block of the last picture that had changed */
+	int columns;
+	int rows;
+	int unchanged; /* pictures since then */
+} FvwChanges;
+
+/* Takes every examined picture in turn. The first one has changed. */
+extern bool fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task);
+
+#endif

@@ -1,0 +1,386 @@
+/*
+ * YuNet (Wu, Peng and Yu, 2023) finds faces of about 10 to 300 pixels. So a picture is scanned at
+ * several scales, down to one at which a face that fills it is in that range. A large pass runs in
+ * tiles, which bounds memory.
+ *
+ * Each face then gets a second look: upright, at a size that suits the network, and also mirrored.
+ * That steadies the landmarks, on which recognition depends, and gives a second opinion on whether
+ * it is a face at all.
+ */
+#include "footage/detector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arithmetic.h"
+
+/* The network gives a grid for each stride: 8, 16 and 32 pixels. These are a grid's planes. */
+#define FINEST_STRIDE 8
+#define COARSEST_STRIDE 32
+enum
+{
+	CLASS_PLANE,
+	OBJECT_PLANE,
+	CENTRE_PLANES,
+	SIZE_PLANES = 4,
+	LANDMARK_PLANES = 6,
+	PLANES = 16
+};
+
+/* A face that is too large for a tile's margin is whole in the next pass. */
+#define TILE_SIDE 896
+#define TILE_MARGIN 64
+
+/* The next pass has half the scale if that costs no more pixels than this, and else a quarter. */
+#define CHEAP_PASS 100e3
+#define SHORTEST_PASS_SIDE 48
+
+#define LOOK_SIDE 128
+#define LOOK_FACE 64
+
+#define LEAST_SCORE 0.5
+#define LEAST_LOOK_SCORE 0.05
+
+/* Boxes differ between detectors, so a face is kept if it is nearly as large as was asked. */
+#define SIZE_TOLERANCE 0.7
+
+/*
+ * The network also sees some faces that lie on their side, with a lower score and wrong landmarks.
+ * So a photo is tried in the other three turns unless it has a face of CLEAR_SCORE.
+ */
+#define CLEAR_SCORE 0.88
+#define LEAST_TURNED_SCORE 0.82
+#define TURNED_HANDICAP 0.04
+#define TURN_TRIAL_PIXELS 1e6
+
+/* Two boxes are one face if they share so much of their union, or of the smaller one. */
+#define SHARED_UNION 0.3
+#define SHARED_SMALLER 0.8
+
+typedef struct Detection
+{
+	const FvwNetwork *network;
+	FvwPyramid *picture;
+	const FvwSearchArea *area;
+	FvwProblem *problem;
+} Detection;
+
+static bool
+out_of_memory(const Detection *detection)
+{
+	return fvw_problem(detection->problem, FVW_NO_MEMORY, NULL, "out of memory");
+}
+
+static bool
+append(const Detection *detection, FvwOutlines *list, FvwOutline face)
+{
+	if (list->count == list->room)
+	{
+		FvwOutline *items = realloc(list->items, (2 * list->room + 16) * sizeof(FvwOutline));
+
+		if (items == NULL)
+			return out_of_memory(detection);
+		*list = (FvwOutlines){items, list->count, 2 * list->room + 16};
+	}
+	list->items[list->count++] = face;
+	return true;
+}
+
+static double
+sigmoid(double value)
+{
+	return 1 / (1 + exp(-value));
+}
+
+/* Offsets are from the cell, in strides, and sizes are logarithms. */
+static FvwOutline
+read_cell(const float *cell, size_t plane, FvwView grid, FvwPoint place, double score)
+{
+	FvwOutline face = {fvw_view_point(grid, place + cell[CENTRE_PLANES * plane] +
+												cell[(CENTRE_PLANES + 1) * plane] * I),
+		.score = score};
+	FvwPoint across = expf(cell[SIZE_PLANES * plane]) * grid.across;
+	FvwPoint down = expf(cell[(SIZE_PLANES + 1) * plane]) * grid.down;
+
+	face.width = fabs(creal(across)) + fabs(creal(down));
+	face.height = fabs(cimag(across)) + fabs(cimag(down));
+	for (int i = 0; i < FVW_LANDMARKS; i++)
+	{
+		const float *offset = cell + (LANDMARK_PLANES + 2 * i) * plane;
+
+		face.landmarks[i] = fvw_view_point(grid, place + offset[0] + offset[plane] * I);
+	}
+	return face;
+}
+
+/* Appends the cells inside core, a part of the view, that reach a score. */
+static bool
+read_grid(const Detection *detection, const FvwOutput *output, int stride, int width, FvwView view,
+	FvwBox core, double least_score, FvwOutlines *found)
+{
+	FvwView grid = {view.corner, view.across * stride, view.down * stride};
+	size_t plane = output->count / PLANES;
+	int columns = width / stride;
+
+	for (int row = core.top / stride; row * stride < core.top + core.height; row++)
+		for (int column = core.left / stride; column * stride < core.left + core.width; column++)
+		{
+			const float *cell = output->values + (size_t) row * columns + column;
+			double score =
+				sqrt(sigmoid(cell[CLASS_PLANE * plane]) * sigmoid(cell[OBJECT_PLANE * plane]));
+
+			if (score >= least_score &&
+				!append(detection, found, read_cell(cell, plane, grid, column + row * I, score)))
+				return false;
+		}
+	return true;
+}
+
+static int
+padded(int side)
+{
+	return (side + COARSEST_STRIDE - 1) / COARSEST_STRIDE * COARSEST_STRIDE;
+}
+
+static bool
+run_on_view(const Detection *detection, FvwView view, int width, int height, FvwBox core,
+	double least_score, FvwOutlines *found)
+{
+	size_t plane = (size_t) padded(width) * padded(height);
+	/* The input's three planes, and a fourth that holds the much smaller outputs. */
+	float *memory = calloc(4 * plane, sizeof(float)), *next = memory + 3 * plane;
+	FvwOutput outputs[FVW_DETECTOR_OUTPUTS];
+
+	if (memory == NULL)
+		return out_of_memory(detection);
+	for (int i = 0, stride = FINEST_STRIDE; i < FVW_DETECTOR_OUTPUTS; i++, stride *= 2)
+	{
+		outputs[i] = (FvwOutput){next, plane / stride / stride * PLANES};
+		next += outputs[i].count;
+	}
+
+	bool is_good = (fvw_view_sample(detection->picture, view, width, height, padded(width),
+						(float *[]){memory + 2 * plane, memory + plane, memory}) ||
+					   out_of_memory(detection)) &&
+				   fvw_network_run(detection->network, memory, padded(width), padded(height),
+					   outputs, detection->problem);
+
+	for (int i = 0; is_good && i < FVW_DETECTOR_OUTPUTS; i++)
+		is_good = read_grid(detection, &outputs[i], FINEST_STRIDE << i, padded(width), view, core,
+			least_score, found);
+	free(memory);
+	return is_good;
+}
+
+/* Divides a side into equal tiles, at multiples of the coarsest stride so that their grids agree.
+ */
+static int
+tile_side(int side)
+{
+	int tiles = (side + TILE_SIDE - 1) / TILE_SIDE;
+
+	return padded((side + tiles - 1) / tiles);
+}
+
+static bool
+run_pass(const Detection *detection, FvwView view, int width, int height, FvwOutlines *found)
+{
+	int tile_width = tile_side(width), tile_height = tile_side(height);
+
+	for (int y = 0; y < height; y += tile_height)
+		for (int x = 0; x < width; x += tile_width)
+		{
+			int left = fvw_max(x - TILE_MARGIN, 0), top = fvw_max(y - TILE_MARGIN, 0);
+			FvwView tile = {fvw_view_point(view, left + top * I), view.across, view.down};
+			FvwBox core = {x - left, y - top, fvw_min(tile_width, width - x),
+				fvw_min(tile_height, height - y)};
+
+			if (!run_on_view(detection, tile, fvw_min(x + tile_width + TILE_MARGIN, width) - left,
+					fvw_min(y + tile_height + TILE_MARGIN, height) - top, core, LEAST_SCORE, found))
+				return false;
+		}
+	return true;
+}
+
+static bool
+run_passes(const Detection *detection, double scale, int quarter_turns, FvwOutlines *found)
+{
+	static const FvwPoint directions[] = {1, I, -1, -I};
+	FvwBox region = detection->area->region;
+	FvwPoint centre = region.left + region.width / 2.0 + (region.top + region.height / 2.0) * I;
+	FvwPoint across = directions[quarter_turns];
+	double width = quarter_turns % 2 == 0 ? region.width : region.height;
+	double height = quarter_turns % 2 == 0 ? region.height : region.width;
+	FvwPoint corner = centre - (width + height * I) / 2 * across;
+
+	do
+	{
+		if (!run_pass(detection, (FvwView){corner, across / scale, across * I / scale},
+				(int) ceil(width * scale), (int) ceil(height * scale), found))
+			return false;
+		scale /= width * height * scale * scale / 4 <= CHEAP_PASS ? 2 : 4;
+	} while (fmin(width, height) * scale >= SHORTEST_PASS_SIDE);
+	return true;
+}
+
+static int
+compare_scores(const void *left, const void *right)
+{
+	const FvwOutline *a = left, *b = right;
+
+	if (a->score != b->score)
+		return a->score > b->score ? -1 : 1;
+	if (a->centre == b->centre)
+		return (a->width > b->width) - (a->width < b->width);
+	if (cimag(a->centre) != cimag(b->centre))
+		return cimag(a->centre) < cimag(b->centre) ? -1 : 1;
+	return creal(a->centre) < creal(b->centre) ? -1 : 1;
+}
+
+static double
+shared_length(double distance, double a, double b)
+{
+	return fmax(0, fmin(fmin(a, b), (a + b) / 2 - fabs(distance)));
+}
+
+static bool
+is_same_face(const FvwOutline *a, const FvwOutline *b)
+{
+	double a_area = a->width * a->height, b_area = b->width * b->height;
+	double shared = shared_length(creal(a->centre - b->centre), a->width, b->width) *
+					shared_length(cimag(a->centre - b->centre), a->height, b->height);
+
+	return shared > SHARED_UNION * (a_area + b_area - shared) ||
+		   shared > SHARED_SMALLER * fmin(a_area, b_area);
+}
+
+/* Sorts by score, and keeps the best box of each face if it is good and large enough. */
+static void
+keep_best(const Detection *detection, double least_score, FvwOutlines *found)
+{
+	int kept = 0;
+
+	if (found->count > 1)
+		qsort(found->items, found->count, sizeof(FvwOutline), compare_scores);
+	for (int i = 0; i < found->count && found->items[i].score >= least_score; i++)
+	{
+		const FvwOutline *face = &found->items[i];
+		bool is_new =
+			fmax(face->width, face->height) >= SIZE_TOLERANCE * detection->area->smallest_face;
+
+		for (int better = 0; is_new && better < kept; better++)
+			is_new = !is_same_face(face, &found->items[better]);
+		if (is_new)
+			found->items[kept++] = *face;
+	}
+	found->count = kept;
+}
+
+/* Gives the best score in a view of one face, and the mean landmarks of the cells that come near.
+ */
+static bool
+look(const Detection *detection, FvwView view, const FvwOutline *face, FvwOutline *seen)
+{
+	double size = fmax(face->width, face->height);
+	FvwOutlines found = {NULL};
+	bool is_good = run_on_view(detection, view, LOOK_SIDE, LOOK_SIDE,
+		(FvwBox){0, 0, LOOK_SIDE, LOOK_SIDE}, LEAST_LOOK_SCORE, &found);
+	int count = 0;
+
+	*seen = (FvwOutline){0};
+	for (int i = 0; i < found.count; i++)
+	{
+		FvwOutline *cell = &found.items[i];
+
+		if (cabs(cell->centre - face->centre) > 0.3 * size ||
+			fmax(cell->width, cell->height) < 0.5 * size)
+			cell->score = 0;
+		seen->score = fmax(seen->score, cell->score);
+	}
+	for (int i = 0; i < found.count; i++)
+		if (found.items[i].score > 0.9 * seen->score)
+		{
+			count++;
+			for (int k = 0; k < FVW_LANDMARKS; k++)
+				seen->landmarks[k] += (found.items[i].landmarks[k] - seen->landmarks[k]) / count;
+		}
+	free(found.items);
+	return is_good;
+}
+
+static bool
+look_again(const Detection *detection, FvwOutline *face)
+{
+	static const int in_mirror[FVW_LANDMARKS] = {1, 0, 2, 4, 3};
+	FvwPoint *marks = face->landmarks;
+	FvwPoint down = cexp(carg(marks[3] + marks[4] - marks[0] - marks[1]) * I) *
+					fmax(face->width, face->height) / LOOK_FACE;
+	FvwView view = {face->centre - LOOK_SIDE / 2.0 * (down - down * I), -down * I, down};
+	FvwOutline plain, mirrored;
+
+	if (!look(detection, view, face, &plain) ||
+		!look(detection, fvw_view_mirrored(view, LOOK_SIDE), face, &mirrored))
+		return false;
+
+	double total = plain.score + mirrored.score;
+
+	for (int i = 0; total > 0 && i < FVW_LANDMARKS; i++)
+		marks[i] =
+			(plain.score * plain.landmarks[i] + mirrored.score * mirrored.landmarks[in_mirror[i]]) /
+			total;
+	face->score = (face->score + fmax(plain.score, mirrored.score)) / 2;
+	return true;
+}
+
+/* Replaces what has been found by the faces that are upright after so many quarter turns. */
+static bool
+scan(const Detection *detection, double scale, int quarter_turns, FvwOutlines *found)
+{
+	found->count = 0;
+	if (!run_passes(detection, scale, quarter_turns, found))
+		return false;
+	keep_best(detection, LEAST_SCORE, found);
+	for (int i = 0; i < found->count; i++)
+		if (!look_again(detection, &found->items[i]))
+			return false;
+	keep_best(detection, quarter_turns == 0 ? LEAST_SCORE : LEAST_TURNED_SCORE, found);
+	return true;
+}
+
+/* A large photo is scanned in full only in a turn in which a quick pass shows a face. */
+static bool
+add_turned(const Detection *detection, FvwOutlines *faces)
+{
+	const FvwSearchArea *area = detection->area;
+	double quick = sqrt(TURN_TRIAL_PIXELS / area->region.width / area->region.height);
+	FvwOutlines turned = {NULL};
+	bool is_good = true;
+
+	for (int turns = 1; is_good && turns < 4; turns++)
+	{
+		is_good = scan(detection, fmin(quick, area->scale), turns, &turned);
+		if (is_good && turned.count > 0 && quick < area->scale)
+			is_good = scan(detection, area->scale, turns, &turned);
+		for (int i = 0; is_good && i < turned.count; i++)
+		{
+			turned.items[i].score -= TURNED_HANDICAP;
+			is_good = append(detection, faces, turned.items[i]);
+		}
+	}
+	free(turned.items);
+	keep_best(detection, LEAST_SCORE, faces);
+	return is_good;
+}
+
+bool
+fvw_detect(const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea *area,
+	FvwOutlines *faces, FvwProblem *problem)
+{
+	const Detection detection = {detector, picture, area, problem};
+
+	if (!scan(&detection, area->scale, 0, faces))
+		return false;
+	if (!area->may_be_turned || (faces->count > 0 && faces->items[0].score >= CLEAR_SCORE))
+		return true;
+	return add_turned(&detection, faces);
+}
