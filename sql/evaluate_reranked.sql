@@ -31,16 +31,19 @@ RETURNS TABLE (place integer, track text, hits integer, similarity real) LANGUAG
     INSERT INTO withheld SELECT t.track FROM tracks t
     WHERE t.track = probe.track OR t.person = probe.person AND NOT enrolled;
     SELECT * FROM facevw_search('gallery', 'deep', probe.query, 3, shortlist, probe_signature => probe.signature)$$;
-SELECT count(*) AS probes,
-       count(*) FILTER (WHERE o.mate_score IS NOT DISTINCT FROM found.similarity) AS same_mate_score,
+SELECT shortlist, count(*) AS probes,
+       count(*) FILTER (WHERE o.mate_score IS NOT DISTINCT FROM found.similarity
+                           OR shortlist IS NULL AND o.strangers_ahead >= 3) AS same_mate_score,
        count(*) FILTER (WHERE coalesce(o.strangers_ahead + 1 = found.place, o.strangers_ahead >= 3 OR o.mates_tied = 0))
            AS same_place,
-       count(*) FILTER (WHERE o.stranger_score IS NOT DISTINCT FROM (SELECT max(similarity) FROM search(p, false, 3)))
+       count(*) FILTER (WHERE o.stranger_score IS NOT DISTINCT FROM (SELECT max(similarity) FROM search(p, false, shortlist)))
            AS same_stranger_score
-FROM facevw_outcomes('TABLE few', codebook => 'deep', shortlist => 3) o
+FROM unnest('{3, NULL}'::integer[]) shortlist
+CROSS JOIN facevw_outcomes('TABLE few', codebook => 'deep', shortlist => shortlist) o
 JOIN tracks p ON p.track::text = o.probe
-LEFT JOIN LATERAL (SELECT * FROM search(p, true, 3) s WHERE (s.track::integer - 1) / 3 = p.person
-                   ORDER BY place LIMIT 1) found ON true;
+LEFT JOIN LATERAL (SELECT * FROM search(p, true, shortlist) s WHERE (s.track::integer - 1) / 3 = p.person
+                   ORDER BY place LIMIT 1) found ON true
+GROUP BY 1 ORDER BY 1;
 
 -- All tracks tie, and only the first or last six have mates. Names earn no place on the shortlist.
 SELECT direction, abs(reranked.map - chance.map) < 0.1 AS as_by_chance

@@ -4,7 +4,7 @@
 
 #include "tcop/dest.h"
 
-#define FVW_MAX_PARAMETERS 5
+#define FVW_MAX_PARAMETERS 6
 
 typedef struct FvwParameters
 {

@@ -39,9 +39,11 @@ typedef struct Arguments
 	NullableDatum min_rank;
 	NullableDatum probe_signature;
 	NullableDatum probe_sift;
-	NullableDatum among;
+	NullableDatum keys;
+	NullableDatum rows;
 	Oid probe_type;
-	Oid among_type;
+	Oid keys_type; /* InvalidOid if there are none; so for rows_type */
+	Oid rows_type;
 } Arguments;
 
 #define PROBE_PLACE 2
@@ -50,6 +52,7 @@ typedef struct Arguments
 PG_FUNCTION_INFO_V1(facevw_search_by_frames);
 PG_FUNCTION_INFO_V1(facevw_search_by_query);
 PG_FUNCTION_INFO_V1(facevw_search_among);
+PG_FUNCTION_INFO_V1(facevw_search_rows);
 
 static const NullableDatum absent = {.isnull = true};
 
@@ -59,8 +62,8 @@ shared_arguments(FunctionCallInfo fcinfo, int first)
 	const NullableDatum *given = fcinfo->args + first;
 
 	return (Arguments){given[0], given[1], given[2], given[3], given[4], given[5], given[6],
-		given[7], given[8], given[9], absent, absent, absent, absent,
-		get_fn_expr_argtype(fcinfo->flinfo, first + PROBE_PLACE), InvalidOid};
+		given[7], given[8], given[9], absent, absent, absent, absent, absent,
+		get_fn_expr_argtype(fcinfo->flinfo, first + PROBE_PLACE)};
 }
 
 static Oid
@@ -225,7 +228,8 @@ read_query(const Arguments *given, const FvwCachedCodebook *codebook, FvwSearch 
 static FvwSearch
 read_options(FunctionCallInfo fcinfo, const Arguments *given)
 {
-	bool is_among = OidIsValid(given->among_type);
+	bool has_keys = OidIsValid(given->keys_type);
+	bool has_rows = OidIsValid(given->rows_type);
 
 	/* An empty list would say that the person is not there. */
 	if (given->relation.isnull || given->codebook.isnull || given->probe.isnull ||
@@ -233,7 +237,7 @@ read_options(FunctionCallInfo fcinfo, const Arguments *given)
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 			errmsg("facevw_search was given a NULL argument"),
 			errhint("Check that the codebook is named and the probe was found."));
-	if (is_among && given->among.isnull)
+	if (has_keys && given->keys.isnull)
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 			errmsg("the tracks to search among must not be NULL"),
 			errhint("Where no row passes, ARRAY(SELECT ...) is empty, while array_agg is NULL."));
@@ -241,8 +245,8 @@ read_options(FunctionCallInfo fcinfo, const Arguments *given)
 	FvwSearch search = {.call = fcinfo,
 		.schema = quote_identifier(get_namespace_name(fvw_own_schema(fcinfo))),
 		.relation = DatumGetObjectId(given->relation.value),
-		.key_type = is_among ? get_base_element_type(given->among_type) : TEXTOID,
-		.is_among = is_among,
+		.key_type = has_keys ? get_base_element_type(given->keys_type) : TEXTOID,
+		.is_among = has_keys && !has_rows,
 		.needs_hits = !given->shortlist.isnull,
 		.is_complete = given->shortlist.isnull,
 		.candidates = DatumGetInt32(given->candidates.value),
@@ -260,7 +264,7 @@ read_options(FunctionCallInfo fcinfo, const Arguments *given)
 	if (ArrayGetNItems(ARR_NDIM(confirmed), ARR_DIMS(confirmed)) > MOST_CONFIRMED)
 		fvw_fail(FVW_OVER_LIMIT, "Choose those that differ most from each other.",
 			"a search takes at most %d confirmed tracks", MOST_CONFIRMED);
-	search.track_column = key_column(&search, given->track_column);
+	search.track_column = has_rows ? "track" : key_column(&search, given->track_column);
 	search.words_column = required_column(&search, given->words_column, "words");
 	return search;
 }
@@ -281,8 +285,9 @@ find_candidates(FunctionCallInfo fcinfo, const Arguments *given)
 	FvwParameters parameters = {FVW_SEARCH_PARAMETERS,
 		{own_type(fcinfo, "facequery"), own_type(fcinfo, "facesignature"),
 			own_type(fcinfo, "facesift"), TEXTARRAYOID,
-			search.is_among ? given->among_type : TEXTARRAYOID},
-		{absent, absent, absent, given->confirmed, given->among}};
+			OidIsValid(given->keys_type) ? given->keys_type : TEXTARRAYOID,
+			OidIsValid(given->rows_type) ? given->rows_type : TEXTARRAYOID},
+		{absent, absent, absent, given->confirmed, given->keys, given->rows}};
 
 	search.by_sift_distance = method == &fvw_sift_method;
 	if (getBaseType(given->probe_type) == parameters.types[FVW_QUERY_PARAMETER])
@@ -319,10 +324,34 @@ facevw_search_among(PG_FUNCTION_ARGS)
 	Arguments given = shared_arguments(fcinfo, 1);
 	const NullableDatum *last = fcinfo->args + 1 + SHARED_ARGUMENTS;
 
-	given.among = fcinfo->args[0];
-	given.among_type = get_fn_expr_argtype(fcinfo->flinfo, 0);
+	given.keys = fcinfo->args[0];
+	given.keys_type = get_fn_expr_argtype(fcinfo->flinfo, 0);
 	given.min_rank = last[0];
 	given.probe_signature = last[1];
 	given.probe_sift = last[2];
+	return find_candidates(fcinfo, &given);
+}
+
+/* For evaluations, which may run where no table can be made. */
+Datum
+facevw_search_rows(PG_FUNCTION_ARGS)
+{
+	const NullableDatum *args = fcinfo->args;
+	Oid rows_type = get_fn_expr_argtype(fcinfo->flinfo, 1);
+	Arguments given = {.keys = args[0],
+		.keys_type = INT8ARRAYOID,
+		.rows = args[1],
+		.rows_type = rows_type,
+		.relation = {ObjectIdGetDatum(get_typ_typrelid(get_element_type(rows_type)))},
+		.codebook = args[2],
+		.probe = args[3],
+		.probe_type = get_fn_expr_argtype(fcinfo->flinfo, 3),
+		.probe_signature = args[4],
+		.candidates = args[5],
+		.shortlist = args[6],
+		.confirmed = {PointerGetDatum(construct_empty_array(TEXTOID))}};
+
+	given.track_column = given.words_column = given.signature_column = given.sift_column = absent;
+	given.min_rank = given.probe_sift = absent;
 	return find_candidates(fcinfo, &given);
 }

@@ -55,7 +55,14 @@ fvw_search_columns(const FvwSearch *search)
 static const char *
 table_of(const FvwSearch *search, Oid part)
 {
-	return psprintf("(SELECT %s FROM %s) t", fvw_search_columns(search), fvw_qualified_name(part));
+	/* Unnested in the select list, an array is read in place rather than copied. */
+	const char *rows =
+		get_rel_relkind(part) != RELKIND_COMPOSITE_TYPE
+			? fvw_qualified_name(part)
+			: "(SELECT track, (r).* FROM (SELECT pg_catalog.unnest($5) AS track,"
+			  " pg_catalog.unnest($6) AS r) pairs WHERE track IS NOT NULL OFFSET 0) rows";
+
+	return psprintf("(SELECT %s FROM %s) t", fvw_search_columns(search), rows);
 }
 
 /* A FROM list and a WHERE clause for the tracks that are searched. */
@@ -99,7 +106,7 @@ from_every_part(const FvwSearch *search, PartQuery query, const char *condition)
 static const char *
 count_rows(const FvwSearch *search, Oid part, const char *condition)
 {
-	return psprintf("SELECT pg_catalog.count(*) FROM %s", fvw_qualified_name(part));
+	return psprintf("SELECT pg_catalog.count(*) FROM %s", table_of(search, part));
 }
 
 const char *

@@ -4,7 +4,8 @@
  *   $1       the facequery
  *   $2, $3   the probe's signature and keypoints; with confirmed tracks, arrays of all of theirs
  *   $4       the confirmed tracks' keys
- *   $5       the keys that facevw_search_among is limited to
+ *   $5       the keys that facevw_search_among is limited to, or a key for each row of $6
+ *   $6       the rows, if they are in an array; those whose key is NULL are left out
  */
 #ifndef FACEVW_PG_SEARCH_QUERY_H
 #define FACEVW_PG_SEARCH_QUERY_H
@@ -24,8 +25,8 @@ typedef struct FvwSearch
 {
 	FunctionCallInfo call;
 	const char *schema; /* the extension's, quoted */
-	Oid relation;
-	List *shards; /* the OIDs of the partitions to ask one by one, or NIL */
+	Oid relation;       /* or the composite type of the rows in $6 */
+	List *shards;       /* the OIDs of the partitions to ask one by one, or NIL */
 	const char *track_column;
 	const char *words_column;
 	const char *signature_column; /* NULL unless the search re-ranks by it; so for sift_column */

@@ -26,8 +26,6 @@
 /* Where there is no signature to re-rank by, so many tracks' keypoints are compared. */
 #define SIFT_SHORTLIST 100
 
-PG_FUNCTION_INFO_V1(facevw_shortlist);
-
 /* The default short list for pixels. docs/performance.md gives what it loses. */
 static int
 shortlist_for(int64 tracks, int candidates)
@@ -35,12 +33,6 @@ shortlist_for(int64 tracks, int candidates)
 	double length = fmax(tracks * 0.05, candidates * 100.0);
 
 	return (int) Min(tracks <= FEW_TRACKS || length * 4 > tracks ? tracks : length, PG_INT32_MAX);
-}
-
-Datum
-facevw_shortlist(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_INT32(shortlist_for(PG_GETARG_INT64(0), PG_GETARG_INT32(1)));
 }
 
 static List *

@@ -41,10 +41,6 @@ RETURNS TABLE (place integer, track anyelement, hits integer, similarity real)
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search_among IS 'those of the given tracks most like a probe, best first';
 
-CREATE FUNCTION facevw_internal.shortlist(tracks bigint, candidates integer) RETURNS integer
-AS 'MODULE_PATHNAME', 'facevw_shortlist' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.shortlist IS 'internal: how many tracks of pixels a search re-ranks';
-
 -- One for each type of probe, since users' views and untyped parameters in binary form need them.
 CREATE FUNCTION facevw_search(
     relation regclass, codebook text, probe facequery, candidates integer DEFAULT 10,

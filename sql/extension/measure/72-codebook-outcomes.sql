@@ -1,40 +1,53 @@
 -- From labelled frames to an outcome for each probe: train, encode and search.
 
--- Ranks as facevw_search does, but in an array, so that it works in a read-only transaction. It also
--- places the tracks beyond the shortlist, and searches once more without the probe's person.
--- Unnested in the select list, the array is read in place rather than copied for every probe.
-CREATE FUNCTION facevw_search_outcome(
-    label facevw_internal.label, probe facevw_internal.encoded, gallery facevw_internal.encoded[], shortlist integer)
+CREATE FUNCTION facevw_internal.search_rows(
+    keys bigint[], gallery facevw_internal.encoded[], codebook text, probe facequery,
+    probe_signature facesignature, candidates integer, shortlist integer)
+RETURNS TABLE (place integer, track bigint, hits integer, similarity real)
+AS 'MODULE_PATHNAME', 'facevw_search_rows' LANGUAGE C STABLE COST 1000;
+COMMENT ON FUNCTION facevw_internal.search_rows IS
+    'internal: facevw_search on an array, which a read-only transaction can make; a NULL key leaves a row out';
+
+-- One search places the best tracks, and the others follow in order of hits. A second search, without
+-- the probe's person, gives the score of the best stranger.
+CREATE FUNCTION facevw_internal.search_outcome(
+    codebook text, label facevw_internal.label, probe facevw_internal.encoded,
+    gallery facevw_internal.encoded[], shortlist integer)
 RETURNS facevw_outcome
 LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
-    above_any_hits CONSTANT float8 := 2147483648;
+    above_any_hits CONSTANT float8 := 4294967296;
+    id_bits CONSTANT bigint := x'ffffffff'::bigint;
+    reranks boolean := shortlist IS DISTINCT FROM 0 AND cardinality(probe.words) > 1;
 BEGIN
     RETURN (
-        WITH matched AS MATERIALIZED (
-            SELECT * FROM (SELECT (c).id, (c).person_id = probe.person_id AS mate,
-                                  @extschema@.facevw_rank((c).words, probe.query) AS hits
-                           FROM (SELECT unnest(gallery) AS c) tracks
-                           WHERE (c).fold <> probe.fold OFFSET 0) scored
-            -- Names often follow people, so lots decide a tie for the shortlist's last places.
-            WHERE hits > 0 ORDER BY hits DESC, hashint4extended(id, probe.id), id
-        ), reranked AS (
-            SELECT *, @extschema@.facevw_similarity(probe.signature, (gallery[id]).signature) AS score
-            FROM (TABLE matched LIMIT shortlist) best
-        ), ranked (mate, merit) AS (
-            SELECT mate, above_any_hits + rank() OVER (ORDER BY score NULLS FIRST, hits) FROM reranked
+        -- Names often follow people, so lots decide a tie for the shortlist's last places.
+        WITH tracks AS MATERIALIZED (
+            SELECT (c).id, (c).person_id = probe.person_id AS mate,
+                   CASE WHEN (c).fold <> probe.fold
+                        THEN hashint4extended((c).id, probe.id) & ~id_bits | (c).id END AS lot,
+                   CASE WHEN shortlist IS NOT NULL THEN @extschema@.facevw_rank((c).words, probe.query) END AS hits
+            FROM (SELECT unnest(gallery) AS c) encoded
+        ), listed AS MATERIALIZED (
+            SELECT track AS lot, (gallery[track & id_bits]).person_id = probe.person_id AS mate, similarity,
+                   above_any_hits - min(place) OVER (PARTITION BY similarity, hits) AS merit
+            FROM facevw_internal.search_rows(ARRAY(SELECT lot FROM tracks), gallery, codebook, probe.query,
+                probe.signature, coalesce(shortlist, cardinality(gallery)), shortlist)
+            WHERE reranks
+        ), ranked (mate, merit, score) AS (
+            SELECT mate, merit, similarity::float8 FROM listed
             UNION ALL
-            (SELECT mate, hits FROM matched OFFSET shortlist)
+            SELECT mate, hits, CASE WHEN NOT reranks THEN hits END FROM tracks
+            WHERE hits > 0 AND lot IS NOT NULL AND lot NOT IN (SELECT lot FROM listed)
         ), best (mate_score, stranger_score) AS (
-            SELECT max(hits) FILTER (WHERE mate)::float8, max(hits) FILTER (WHERE NOT mate)::float8
-            FROM matched HAVING shortlist = 0
-            UNION ALL
-            -- Were the person absent, strangers would fill the whole shortlist.
-            SELECT (SELECT max(score) FROM reranked WHERE mate),
-                   max(@extschema@.facevw_similarity(probe.signature, (gallery[id]).signature))
-            FROM (SELECT id FROM matched WHERE NOT mate ORDER BY hits DESC, id LIMIT shortlist) strangers
-            HAVING shortlist > 0
+            SELECT max(score) FILTER (WHERE mate),
+                   CASE WHEN reranks AND shortlist IS NOT NULL THEN (
+                       SELECT similarity FROM facevw_internal.search_rows(
+                           ARRAY(SELECT CASE WHEN NOT mate AND lot IS NOT NULL THEN id::bigint END FROM tracks),
+                           gallery, codebook, probe.query, probe.signature, 1, shortlist))
+                   ELSE max(score) FILTER (WHERE NOT mate) END
+            FROM ranked
         )
         SELECT ROW(label.track, label.person, label.subgroup, label.mates, m.*, best.*, NULL, NULL,
                    probe.unusable_frames)::@extschema@.facevw_outcome
@@ -42,9 +55,9 @@ BEGIN
             ARRAY(SELECT merit FROM ranked WHERE mate), ARRAY(SELECT merit FROM ranked WHERE NOT mate),
             label.mates) m);
 END $$;
-COMMENT ON FUNCTION facevw_search_outcome IS 'internal: how one probe fares against the other folds';
+COMMENT ON FUNCTION facevw_internal.search_outcome IS 'internal: how one probe fares against the other folds';
 
-CREATE FUNCTION facevw_fold_outcomes(
+CREATE FUNCTION facevw_internal.fold_outcomes(
     codebook text, frames text, labels facevw_internal.label[], held_out integer, shortlist integer,
     started timestamptz)
 RETURNS SETOF facevw_outcome
@@ -68,14 +81,18 @@ BEGIN
         CREATE TEMPORARY TABLE facevw_gallery AS
         SELECT t.id AS track, t.words, t.signature
         FROM pg_catalog.unnest(tracks) t WHERE t.fold IS DISTINCT FROM held_out;
-        CREATE INDEX ON pg_temp.facevw_gallery USING gin (words @extschema@.facevw_ops);
+        IF shortlist IS NULL THEN
+            PERFORM facevw_internal.add_search_indexes('pg_temp.facevw_gallery'::text::regclass, codebook);
+        ELSE
+            CREATE INDEX ON pg_temp.facevw_gallery USING gin (words @extschema@.facevw_ops);
+        END IF;
         ANALYZE pg_temp.facevw_gallery (track);
         build_seconds := facevw_internal.seconds_since(started);
     END IF;
 
     FOREACH probe IN ARRAY tracks LOOP
         CONTINUE WHEN probe.fold <> held_out;
-        outcome := @extschema@.facevw_search_outcome(labels[probe.id], probe, tracks, shortlist);
+        outcome := facevw_internal.search_outcome(codebook, labels[probe.id], probe, tracks, shortlist);
         outcome.build_seconds := build_seconds;
         IF timed AND pg_catalog.cardinality(probe.words) > 1 THEN
             started := clock_timestamp();
@@ -86,13 +103,13 @@ BEGIN
         RETURN NEXT outcome;
     END LOOP;
 END $$;
-COMMENT ON FUNCTION facevw_fold_outcomes IS
+COMMENT ON FUNCTION facevw_internal.fold_outcomes IS
     'internal: the outcomes of one fold, or of all tracks, with the times of an indexed search';
 
 CREATE FUNCTION facevw_outcomes(
     frames text, method text DEFAULT NULL, vocabulary integer DEFAULT NULL,
     grid integer DEFAULT NULL, global_index boolean DEFAULT NULL, codebook text DEFAULT NULL,
-    shortlist integer DEFAULT 100, protocol text DEFAULT 'leave-one-out', seed integer DEFAULT 0)
+    shortlist integer DEFAULT NULL, protocol text DEFAULT 'leave-one-out', seed integer DEFAULT 0)
 RETURNS SETOF facevw_outcome
 LANGUAGE plpgsql VOLATILE AS $$
 DECLARE
@@ -108,7 +125,7 @@ BEGIN
         RAISE invalid_parameter_value USING
             MESSAGE = 'a stored codebook takes no training options',
             HINT = 'Give either codebook, or method and its options.';
-    ELSIF (shortlist >= 0) IS NOT TRUE THEN
+    ELSIF shortlist < 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'shortlist must be 0 or more',
             HINT = 'It is the number of tracks to re-rank; 0 ranks by hits alone.';
     END IF;
@@ -131,7 +148,7 @@ BEGIN
                     method => method, vocabulary => vocabulary, grid => grid,
                     global_index => global_index, seed => seed);
             END IF;
-            outcomes := pg_catalog.array_cat(outcomes, ARRAY(SELECT o FROM @extschema@.facevw_fold_outcomes(
+            outcomes := pg_catalog.array_cat(outcomes, ARRAY(SELECT o FROM facevw_internal.fold_outcomes(
                 used_codebook, frames, labels, held_out, shortlist, started) o));
 
             -- Rolls back the codebook and the gallery; variables keep their values.

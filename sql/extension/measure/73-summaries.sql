@@ -63,7 +63,7 @@ COMMENT ON FUNCTION facevw_evaluate_scores IS
 CREATE FUNCTION facevw_evaluate(
     frames text, method text DEFAULT NULL, vocabulary integer DEFAULT NULL,
     grid integer DEFAULT NULL, global_index boolean DEFAULT NULL, codebook text DEFAULT NULL,
-    shortlist integer DEFAULT 100, protocol text DEFAULT 'leave-one-out', seed integer DEFAULT 0)
+    shortlist integer DEFAULT NULL, protocol text DEFAULT 'leave-one-out', seed integer DEFAULT 0)
 RETURNS SETOF facevw_figures
 LANGUAGE sql VOLATILE ROWS 5
 BEGIN ATOMIC

@@ -4,7 +4,8 @@ CALL facevw_internal.make_internal(
     'facevw_codebook_named', 'facevw_store_codebook', 'facevw_has_signatures',
     'facevw_track_words_final', 'facevw_track_query_final', 'facevw_track_signature_final',
     'facevw_add_words', 'facevw_refuse_unscored', 'facevw_sharpest_sift', 'facevw_keys_sql',
-    'facevw_add_confirmed', 'facevw_shards');
+    'facevw_add_confirmed', 'facevw_shards', 'facevw_fold_outcomes');
+DROP FUNCTION facevw_search_outcome;
 
 \routines core/40-codebooks.sql
 \routines core/42-signatures.sql
