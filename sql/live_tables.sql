@@ -17,7 +17,10 @@ SELECT test_face(4, 99) AS photo \gset
 SELECT method FROM facevw_train('street', 'SELECT image FROM photos', method => 'lbp', vocabulary => 160);
 INSERT INTO photos VALUES (99, 'cut short', substr(:'photo'::bytea, 1, 200));
 SELECT facevw_attach('photos', 'street');
-DELETE FROM photos WHERE id = 99;
+\set SHOW_CONTEXT errors
+SELECT count(facevw_signature_of('street', image)) FROM photos;
+\set SHOW_CONTEXT never
+DELETE FROM photos WHERE id = 99 RETURNING sha256(image);
 SELECT facevw_attach('photos', 'street');
 SELECT facevw_attach('photos', 'street') AS again;
 SELECT indexdef FROM pg_indexes WHERE tablename = 'photos' ORDER BY 1;

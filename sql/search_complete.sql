@@ -111,6 +111,23 @@ SELECT error_of(statement) FROM (VALUES
     ($$SELECT facevw_search('faces', 'deep', '\x89504e47')$$),
     ($$SELECT facevw_search_among(NULL::bigint[], 'faces', 'deep', noise(7))$$)) calls (statement);
 
-DROP TABLE faces, probes, loose CASCADE;
+-- Pixels. One track has the probe's signature but none of its words, and all others have a word each.
+-- Only among many tracks does the short list apply, and it grows with the candidates.
+SELECT method FROM facevw_train('street', 'SELECT track, image FROM frames');
+CREATE TABLE sought AS
+SELECT facevw_query(ARRAY[tag, 5]) AS query, ARRAY[tag, 5] AS hit, ARRAY[tag, 6] AS miss,
+       facevw_signature_of('street', test_face(1, 1)) AS own, facevw_signature_of('street', test_face(2, 1)) AS other
+FROM facevw_codebooks WHERE name = 'street';
+CREATE VIEW crowd AS
+SELECT track, CASE track WHEN 0 THEN miss ELSE hit END AS words, CASE track WHEN 0 THEN own ELSE other END AS signature
+FROM sought, generate_series(0, 50000) track;
+CREATE VIEW small_crowd AS SELECT * FROM crowd WHERE track < 2000;
+SELECT relation, candidates, s.track
+FROM sought, (VALUES ('small_crowd'::regclass, 10), ('crowd', 10), ('crowd', 11)) v (relation, candidates),
+     facevw_search(relation, 'street', query, candidates, probe_signature => own) s
+WHERE place = 1;
+
+SET client_min_messages = warning;
+DROP TABLE faces, probes, loose, sought CASCADE;
 DROP FUNCTION noise, after;
 SELECT count(facevw_drop_codebook(name)) AS dropped FROM facevw_codebooks;

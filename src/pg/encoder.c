@@ -97,6 +97,32 @@ fvw_encoder_begin(const FvwCachedCodebook *codebook)
 	return encoder;
 }
 
+/* A function cannot tell which row it was given, but the user can find it by this. */
+static void
+identify_image(void *digest)
+{
+	errcontext("the image for which sha256(image) = '%s'", (const char *) digest);
+}
+
+static void
+refuse_frame(const FvwEncoder *encoder, Datum value, int64 position, const FvwProblem *problem)
+{
+	ErrorContextCallback context = {error_context_stack, identify_image};
+
+	if (method_of(encoder)->input == FVW_IMAGES)
+	{
+		const bytea *digest = DatumGetByteaPP(DirectFunctionCall1(sha256_bytea, value));
+		char *hex = palloc0(2 * VARSIZE_ANY_EXHDR(digest) + 1);
+
+		hex_encode(VARDATA_ANY(digest), VARSIZE_ANY_EXHDR(digest), hex);
+		context.arg = psprintf("\\x%s", hex);
+		error_context_stack = &context;
+	}
+	if (position == 0)
+		fvw_raise(problem);
+	fvw_raise_at(psprintf("frame " INT64_FORMAT, position), problem);
+}
+
 void
 fvw_encoder_add(const FvwEncoder *encoder, Datum value, int64 position)
 {
@@ -106,10 +132,8 @@ fvw_encoder_add(const FvwEncoder *encoder, Datum value, int64 position)
 	fvw_check_cancel();
 	if (fvw_frame_from_datum(&encoder->codebook->codebook.settings, value, &frame, &problem))
 		method_of(encoder)->add(encoder->state, &frame);
-	else if (position == 0)
-		fvw_raise(&problem);
 	else
-		fvw_raise_at(psprintf("frame " INT64_FORMAT, position), &problem);
+		refuse_frame(encoder, value, position, &problem);
 }
 
 static void

@@ -294,7 +294,7 @@ find_candidates(FunctionCallInfo fcinfo, const Arguments *given)
 		read_query(given, codebook, &search, parameters.values);
 	else
 		read_frames(given, codebook, &search, parameters.values);
-	fvw_run_search(&search, method->input == FVW_EMBEDDINGS, &parameters, rows);
+	fvw_run_search(&search, method, &parameters, rows);
 	SPI_finish();
 	return (Datum) 0;
 }

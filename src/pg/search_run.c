@@ -13,27 +13,30 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "method/whitened_words.h"
 #include "pg/names.h"
 #include "pg/query.h"
 #include "pg/signature.h"
 
-/* Up to so many tracks, comparing every signature takes no longer than a short list does. */
-#define FEW_TRACKS 10000
+/*
+ * The default short list of the method "whitened" is this share of the tracks, and at least so many
+ * for each candidate. docs/performance.md gives what it loses.
+ */
+#define SHORTLIST_SHARE 0.05
+#define SHORTLIST_A_CANDIDATE 500.0
+#define FEWEST_CANDIDATES 10
+
+/* A track of a short list takes about as long as so many in a scan of all signatures. */
+#define SHORTLIST_COST 10
+
+/* Up to so many keys are looked up one by one, rather than applied as a filter to an index scan. */
+#define FEW_KEYS 10000
 
 /* Up to so many tracks, reading the tag of each adds little to a search. */
-#define VERY_FEW_TRACKS 1000
+#define FEW_TRACKS 1000
 
 /* Where there is no signature to re-rank by, so many tracks' keypoints are compared. */
 #define SIFT_SHORTLIST 100
-
-/* The default short list for pixels. docs/performance.md gives what it loses. */
-static int
-shortlist_for(int64 tracks, int candidates)
-{
-	double length = fmax(tracks * 0.05, candidates * 100.0);
-
-	return (int) Min(tracks <= FEW_TRACKS || length * 4 > tracks ? tracks : length, PG_INT32_MAX);
-}
 
 static List *
 find_shards(const FvwSearch *search)
@@ -99,7 +102,7 @@ refuse_row(const FvwSearch *search, const char *query, const FvwParameters *para
 
 /* The default search: it compares every signature, or enough of them, and skips no row. */
 static void
-choose_reach(FvwSearch *search, bool of_embeddings, const FvwParameters *parameters, int32 tag,
+choose_reach(FvwSearch *search, const FvwMethod *method, const FvwParameters *parameters, int32 tag,
 	bool tags_signatures)
 {
 	bool reads_tags;
@@ -109,7 +112,7 @@ choose_reach(FvwSearch *search, bool of_embeddings, const FvwParameters *paramet
 		search->shortlist = SIFT_SHORTLIST;
 		reads_tags = false;
 	}
-	else if (of_embeddings)
+	else if (method->input == FVW_EMBEDDINGS)
 	{
 		/* The index compares bare directions, so it would not notice another codebook's. */
 		bool suits_index =
@@ -122,16 +125,18 @@ choose_reach(FvwSearch *search, bool of_embeddings, const FvwParameters *paramet
 	else
 	{
 		int64 tracks = count_tracks(search, parameters);
-		int length = shortlist_for(tracks, search->candidates);
+		double length = fmax((double) tracks * SHORTLIST_SHARE,
+			SHORTLIST_A_CANDIDATE * Max(search->candidates, FEWEST_CANDIDATES));
 
-		if (length < tracks)
-			search->shortlist = length;
+		/* The papers' methods have so few words that many a mate shares none with the probe. */
+		if (method == &fvw_whitened_method && length * SHORTLIST_COST < (double) tracks)
+			search->shortlist = (int) fmin(length, PG_INT32_MAX);
 		else
 		{
 			search->reach = FVW_EVERY_TRACK;
 			search->fetches_by_key = search->is_among;
 		}
-		reads_tags = tracks <= VERY_FEW_TRACKS;
+		reads_tags = tracks <= FEW_TRACKS;
 	}
 	refuse_row(search,
 		reads_tags ? fvw_unfit_row_query(search, tag, tags_signatures)
@@ -188,7 +193,8 @@ try_query(const char *query, const FvwParameters *parameters, DestReceiver *rows
 }
 
 void
-fvw_run_search(FvwSearch *search, bool of_embeddings, FvwParameters *parameters, DestReceiver *rows)
+fvw_run_search(
+	FvwSearch *search, const FvwMethod *method, FvwParameters *parameters, DestReceiver *rows)
 {
 	const FvwQuery *query = DatumGetFvwQuery(parameters->values[FVW_QUERY_PARAMETER].value);
 	NullableDatum signature = parameters->values[FVW_SIGNATURE_PARAMETER];
@@ -213,9 +219,9 @@ fvw_run_search(FvwSearch *search, bool of_embeddings, FvwParameters *parameters,
 		return;
 
 	search->shards = find_shards(search);
-	search->fetches_by_key = search->is_among && count_tracks(search, parameters) <= FEW_TRACKS;
+	search->fetches_by_key = search->is_among && count_tracks(search, parameters) <= FEW_KEYS;
 	if (search->is_complete)
-		choose_reach(search, of_embeddings, parameters, query->tag, tags_signatures);
+		choose_reach(search, method, parameters, query->tag, tags_signatures);
 	if (has_confirmed)
 		add_confirmed(search, parameters);
 

@@ -3,6 +3,7 @@
 #ifndef FACEVW_PG_SEARCH_RUN_H
 #define FACEVW_PG_SEARCH_RUN_H
 
+#include "method/method.h"
 #include "pg/plans.h"
 #include "pg/search_query.h"
 
@@ -20,6 +21,6 @@ enum
 
 /* Call it between SPI_connect and SPI_finish. */
 extern void fvw_run_search(
-	FvwSearch *search, bool of_embeddings, FvwParameters *parameters, DestReceiver *rows);
+	FvwSearch *search, const FvwMethod *method, FvwParameters *parameters, DestReceiver *rows);
 
 #endif

@@ -10,11 +10,11 @@ CREATE FUNCTION facevw_internal.faceimage_out(faceimage) RETURNS cstring
 AS 'byteaout' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE FUNCTION facevw_internal.faceimage_recv(internal) RETURNS faceimage
 AS 'bytearecv' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
-CREATE FUNCTION faceimage_send(faceimage) RETURNS bytea
+CREATE FUNCTION facevw_internal.faceimage_send(faceimage) RETURNS bytea
 AS 'byteasend' LANGUAGE internal IMMUTABLE STRICT PARALLEL SAFE;
 CREATE TYPE faceimage (
     INPUT = facevw_internal.faceimage_in, OUTPUT = facevw_internal.faceimage_out,
-    RECEIVE = facevw_internal.faceimage_recv, SEND = faceimage_send,
+    RECEIVE = facevw_internal.faceimage_recv, SEND = facevw_internal.faceimage_send,
     LIKE = bytea, CATEGORY = 'S'
 );
 CREATE CAST (bytea AS faceimage) WITHOUT FUNCTION AS ASSIGNMENT;
@@ -25,7 +25,7 @@ COMMENT ON TYPE faceimage IS 'internal: an image that was passed without a type;
 COMMENT ON FUNCTION facevw_internal.faceimage_in IS 'I/O';
 COMMENT ON FUNCTION facevw_internal.faceimage_out IS 'I/O';
 COMMENT ON FUNCTION facevw_internal.faceimage_recv IS 'I/O';
-COMMENT ON FUNCTION faceimage_send IS 'I/O';
+COMMENT ON FUNCTION facevw_internal.faceimage_send IS 'I/O';
 COMMENT ON CAST (bytea AS faceimage) IS 'the same bytes';
 COMMENT ON CAST (faceimage AS bytea) IS 'the same bytes';
 COMMENT ON CAST (text AS faceimage) IS 'reads the text form of bytea';

@@ -23,15 +23,6 @@ CREATE FUNCTION facevw_similarity(facesignature, facesignature) RETURNS real
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
 COMMENT ON FUNCTION facevw_similarity IS 'from -1 to 1, larger is more alike; NULL if either is blank';
 
--- facevw_search finds an embedding's nearest signatures through indexes on these two.
-CREATE FUNCTION facevw_direction(signature facesignature) RETURNS real[]
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION facevw_direction IS 'an embedding''s signature as an array for <=>; NULL if it is blank';
-
-CREATE FUNCTION facevw_tag(words integer[], signature facesignature) RETURNS integer
-AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION facevw_tag IS 'the tag that both carry; 0 if they differ or one is NULL';
-
 CREATE FUNCTION facevw_internal.has_signatures(method text) RETURNS boolean
 AS 'MODULE_PATHNAME', 'facevw_has_signatures' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION facevw_internal.has_signatures IS

@@ -57,6 +57,7 @@ BEGIN
     END;
     RETURN NEW;
 END $$;
+GRANT EXECUTE ON FUNCTION facevw_encode_row TO PUBLIC; -- the right to call facevw_attach is enough
 COMMENT ON FUNCTION facevw_encode_row IS 'row trigger of facevw_attach: fills in words and signature';
 
 CREATE FUNCTION facevw_internal.attached_tables(codebook text) RETURNS SETOF regclass

@@ -119,7 +119,7 @@ def embedding_rows(trial: Trial, data: str) -> list[list[str]]:
                         FROM {trial.name}_words), s.*
             FROM {trial.name} p, LATERAL (
                 SELECT array_agg(track), array_agg(similarity)
-                FROM facevw_search('{trial.name}', '{trial.name}', p.query, 101,
+                FROM facevw_search('{trial.name}', '{trial.name}', p.query, 101, 100,
                                    probe_signature => p.signature)) s
             WHERE track = %s""",
             [tracks[probe]],
@@ -151,7 +151,7 @@ def fused_row(trial: Trial, data: str) -> list[str]:
     outcomes = trial.score_outcomes(
         f"""SELECT p.track AS probe, s.track AS candidate, s.similarity AS score
         FROM {trial.name}_sift p, facevw_search('{trial.name}_sift', '{trial.name}', p.query, 101,
-            probe_signature => p.signature, probe_sift => p.sift) s"""
+            shortlist => 100, probe_signature => p.signature, probe_sift => p.sift) s"""
     )
     return [data, "whitened, with SIFT", "", "", "", *figures(trial.connection, outcomes)]
 

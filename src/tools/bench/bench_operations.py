@@ -26,7 +26,7 @@ DATABASE = "operations"
 PROBES = 100
 INSERTS_A_SECOND = 100
 
-SEARCH = "SELECT * FROM facevw_search('tracks', 'faces', random_embedding({probe}))"
+SEARCH = "SELECT * FROM facevw_search('tracks', 'faces', random_embedding({probe}), 10, 100)"
 INSERT = "INSERT INTO tracks SELECT * FROM arrivals WHERE track = {track}"
 CREATE_INDEX = "CREATE INDEX tracks_words ON tracks USING gin (words facevw_ops)"
 ENCODE = """SELECT track, facevw_track('faces', embedding) AS words,

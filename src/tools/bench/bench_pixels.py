@@ -1,7 +1,7 @@
 """The default method for images: facevw_search beside a scan of all the signatures.
 
 Half the people give the real tracks and the probes. Each distractor is synthetic: a blend of two
-faces of the other half.
+faces of the other half. The default short list was chosen with the halves the other way round.
 """
 
 import io
@@ -22,7 +22,7 @@ from harness import (
     value_of,
 )
 
-SHORTLISTS = (10, 100, 1000)
+SHORTLISTS = ("NULL", 100, 1000)
 SCAN = """SELECT track FROM tracks
     ORDER BY facevw_similarity(signature, (SELECT facevw_signature('faces', %(image)s))) DESC, track
     LIMIT 10"""
@@ -41,25 +41,32 @@ def blends(people: list[Path], count: int) -> Iterator[bytes]:
 def load_frames(
     connection: Connection, people: list[Path], tracks: int
 ) -> tuple[list[bytes], list[set[int]]]:
-    """Returns a frame of each sought person's first track, which is left out, and its mates."""
+    """Returns frames of each sought person's first track, which is left out, and their mates."""
     connection.execute("CREATE TABLE frames (track integer, is_real boolean, image bytea)")
     connection.execute("ALTER TABLE frames ALTER image SET STORAGE PLAIN")
     probes, mates, key = [], [], 0
     with connection.cursor().copy("COPY frames FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(["integer", "boolean", "bytea"])
-        for person in people[::2]:
+        for person in people[1::2]:
             first, *others = sorted(person.iterdir())
-            if others:
-                probes.append(min(first.iterdir()).read_bytes())
+            for frame in sorted(first.iterdir())[::2] if others else []:
+                probes.append(frame.read_bytes())
                 mates.append(set(range(key, key + len(others))))
             for track in others:
                 for frame in sorted(track.iterdir()):
                     copy.write_row((key, True, frame.read_bytes()))
                 key += 1
-        for key, image in enumerate(blends(people[1::2], tracks - key), key):
+        for key, image in enumerate(blends(people[::2], tracks - key), key):
             copy.write_row((key, False, image))
     connection.execute("CREATE INDEX ON frames (track); ANALYZE frames")
     return probes, mates
+
+
+def mates_lost(contender: Contender, scan: Contender, mates: list[set[int]]) -> str:
+    """Of the probes' mates that the scan puts in its ten."""
+    wanted = [own & {*best} for own, best in zip(mates, scan.found, strict=True)]
+    lost = sum(len(own - {*found}) for own, found in zip(wanted, contender.found, strict=True))
+    return f"{lost} of {sum(map(len, wanted))}"
 
 
 def measure(people: list[Path], tracks: int) -> None:
@@ -77,7 +84,11 @@ def measure(people: list[Path], tracks: int) -> None:
         indexing, _ = build_seconds(
             connection, "CREATE INDEX tracks_words ON tracks USING gin (words facevw_ops)"
         )
-        connection.execute("DROP TABLE frames")
+        connection.execute(
+            """DROP TABLE frames;
+            ALTER TABLE tracks ADD PRIMARY KEY (track), ALTER words SET NOT NULL,
+                               ALTER signature SET NOT NULL"""
+        )
         connection.execute("VACUUM ANALYZE tracks")
         prewarm(connection)
 
@@ -94,10 +105,11 @@ def measure(people: list[Path], tracks: int) -> None:
         )
     print_table(
         f"Best ten of {tracks:,} tracks, most of them synthetic, for {len(probes)} photos",
-        ["Method", "Setting", "ms", "Recall", "mAP at ten"],
+        ["Method", "Setting", "ms", "Recall", "mAP at ten", "Mates lost"],
         (
             [c.name, c.setting, three_digits(c.milliseconds)]
             + [f"{c.recall(scan.found):.3f}", f"{c.mean_precision(mates):.3f}"]
+            + [mates_lost(c, scan, mates)]
             for c in contenders
         ),
     )

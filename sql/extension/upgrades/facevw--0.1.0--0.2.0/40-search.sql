@@ -1,5 +1,5 @@
 CALL facevw_internal.make_internal(
-    'faceimage_in', 'faceimage_out', 'faceimage_recv',
+    'faceimage_in', 'faceimage_out', 'faceimage_recv', 'faceimage_send',
     'facesignature_in', 'facesignature_out', 'facesignature_recv',
     'facevw_codebook_named', 'facevw_store_codebook', 'facevw_has_signatures',
     'facevw_track_words_final', 'facevw_track_query_final', 'facevw_track_signature_final',
@@ -9,6 +9,7 @@ DROP FUNCTION facevw_search_outcome;
 
 \routines core/40-codebooks.sql
 \routines core/42-signatures.sql
+\ir core/43-signature-keys.sql
 \routines core/45-encoders.sql
 \routines core/46-track-aggregates.sql
 \routines core/60-search.sql
