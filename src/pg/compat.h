@@ -53,6 +53,12 @@ fvw_translate_to_child(PlannerInfo *root, Expr *expression, RelOptInfo *relation
 #endif
 }
 
+#if PG_VERSION_NUM >= 160000
+#define fvw_relation_file(relation) ((relation)->rd_locator)
+#else
+#define fvw_relation_file(relation) ((relation)->rd_node)
+#endif
+
 static inline void
 fvw_vacuum_delay(void)
 {

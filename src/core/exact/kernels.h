@@ -3,23 +3,21 @@
 #define FACEVW_EXACT_KERNELS_H
 
 #include <stddef.h>
-#include <string.h>
 
-#include "base/random.h"
 #include "exact/page.h"
 
 /* What a probe makes of the rows of a coarse page. */
 typedef struct FvwScreening
 {
 	int32_t sums[FVW_MAX_SLOTS];    /* of each code's halves times the probe's values */
-	uint8_t is_near[FVW_MAX_SLOTS]; /* 1 unless the row's least distance is over the limit */
+	int32_t is_near[FVW_MAX_SLOTS]; /* 1 unless the row's least distance is over the limit */
 } FvwScreening;
 
 typedef struct FvwCodeKernels
 {
 	/*
 	 * For codes that lie one after another. "sums" has room for the count rounded up to four.
-	 * Meanwhile as many bytes are fetched from "upcoming" into the CPU's cache.
+	 * Meanwhile half as many bytes are fetched from "upcoming" into the CPU's cache.
 	 */
 	void (*multiply)(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
 		const uint8_t *upcoming);
@@ -50,16 +48,33 @@ fvw_code_in_group(const uint8_t *codes, int count, int code_bytes, int row)
 	return codes + (row < count ? row : count - 1) * code_bytes;
 }
 
-/* Fetches as much as one block of each row of a group takes: two cache lines. */
+/* Called for each block of a group of rows, which is two cache lines of code. */
 FVW_INLINE const uint8_t *
-fvw_prefetch_group(const uint8_t *upcoming)
+fvw_prefetch_line(const uint8_t *upcoming)
 {
 	__builtin_prefetch(upcoming);
-	__builtin_prefetch(upcoming + 64);
-	return upcoming + FVW_ROW_GROUP * FVW_CODE_BLOCK;
+	return upcoming + 64;
 }
 
-/* The compiler vectorises the two loops below, for the instruction set of the caller. */
+/* Adds a word to a hash. It is one-to-one in each, so no change to a single word goes unseen. */
+FVW_INLINE uint64_t
+fvw_fold(uint64_t hash, uint64_t word)
+{
+	return (hash << 27 | hash >> 37) + word * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* The compiler vectorises the loops below, for the instruction set of the caller. */
+
+FVW_INLINE void
+fvw_mark_rows(const FvwCoarseRows *rows, int first, int count, const FvwRoundedProbe *probe,
+	float limit, FvwScreening *result)
+{
+#pragma GCC ivdep
+#pragma GCC unroll 1
+	for (int slot = first; slot < first + count; slot++)
+		result->is_near[slot] = fvw_least_distance(probe->rounding, fvw_coarse_rounding(rows, slot),
+									fvw_coarse_product(probe, result->sums[slot])) <= limit;
+}
 
 FVW_INLINE void
 fvw_mark_near(
@@ -68,32 +83,35 @@ fvw_mark_near(
 	const FvwCoarseRows page = *rows;
 	const FvwRoundedProbe rounded = *probe;
 
-#pragma GCC ivdep
-	for (int slot = 0; slot < page.count; slot++)
-		result->is_near[slot] =
-			fvw_least_distance(rounded.rounding, fvw_coarse_rounding(&page, slot),
-				fvw_coarse_product(&rounded, result->sums[slot])) <= limit;
+	/* Eight rows at a time. The last eight overlap the others, which is quicker than one by one. */
+	if (page.count < 8)
+		fvw_mark_rows(&page, 0, page.count, &rounded, limit, result);
+	else
+	{
+		fvw_mark_rows(&page, 0, page.count / 8 * 8, &rounded, limit, result);
+		fvw_mark_rows(&page, page.count - 8, 8, &rounded, limit, result);
+	}
 }
 
 /* Fletcher's checksum, in eight lanes of 64 bits. The size is a multiple of 64. */
 FVW_INLINE uint64_t
 fvw_checksum(const uint8_t *bytes, size_t size)
 {
-	uint64_t sums[8] = {0};
-	uint64_t sums_of_sums[8] = {0};
+	typedef uint64_t Lanes __attribute__((vector_size(32), aligned(1), may_alias));
+	Lanes sums[2] = {0};
+	Lanes sums_of_sums[2] = {0};
 	uint64_t checksum = 0;
 
-	for (const uint8_t *end = bytes + size; bytes < end; bytes += sizeof(sums))
-		for (int lane = 0; lane < 8; lane++)
-		{
-			uint64_t word;
-
-			memcpy(&word, bytes + lane * sizeof(word), sizeof(word));
-			sums[lane] += word;
-			sums_of_sums[lane] += sums[lane];
-		}
+#pragma GCC unroll 2
+	for (size_t at = 0; at < size; at += sizeof(sums))
+	{
+		sums_of_sums[0] += sums[0] += *(const Lanes *) (bytes + at);
+		sums_of_sums[1] += sums[1] += *(const Lanes *) (bytes + at + sizeof(Lanes));
+	}
+#pragma GCC unroll 8
 	for (int lane = 0; lane < 8; lane++)
-		checksum += fvw_mix(fvw_mix(sums[lane] + lane) + sums_of_sums[lane]);
+		checksum = fvw_fold(
+			fvw_fold(checksum, sums[lane / 4][lane % 4]), sums_of_sums[lane / 4][lane % 4]);
 	return checksum;
 }
 

@@ -46,7 +46,7 @@ multiply(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t 
 		{
 			int8x16x4_t values = vld1q_s8_x4(probe->values + 2 * at);
 
-			upcoming = fvw_prefetch_group(upcoming);
+			upcoming = fvw_prefetch_line(upcoming);
 #pragma GCC unroll 4
 			for (int row = 0; row < FVW_ROW_GROUP; row++)
 			{

@@ -43,7 +43,7 @@ multiply_avx2(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int
 			__m256i for_lower = LOAD(values + 2 * at);
 			__m256i for_upper = LOAD(values + 2 * at + FVW_CODE_BLOCK);
 
-			upcoming = fvw_prefetch_group(upcoming);
+			upcoming = fvw_prefetch_line(upcoming);
 #pragma GCC unroll 4
 			for (int row = 0; row < FVW_ROW_GROUP; row++)
 			{
@@ -79,7 +79,7 @@ multiply_avx512(const uint8_t *codes, int count, const FvwRoundedProbe *probe, i
 		{
 			__m512i block_values = _mm512_loadu_si512(values + 2 * at);
 
-			upcoming = fvw_prefetch_group(upcoming);
+			upcoming = fvw_prefetch_line(upcoming);
 #pragma GCC unroll 4
 			for (int row = 0; row < FVW_ROW_GROUP; row++)
 			{

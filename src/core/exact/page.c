@@ -33,7 +33,7 @@ fvw_coarse_rows(const FvwPage *page)
 	return rows;
 }
 
-/* The size is a multiple of 8. Every step is one-to-one, so no change to one word goes unseen. */
+/* The size is a multiple of 8. */
 static uint64_t
 hash_words(uint64_t hash, const void *bytes, size_t size)
 {
@@ -42,7 +42,7 @@ hash_words(uint64_t hash, const void *bytes, size_t size)
 		uint64_t word;
 
 		memcpy(&word, (const uint8_t *) bytes + at, sizeof(word));
-		hash = (hash << 29 | hash >> 35) + fvw_mix(word + at);
+		hash = fvw_fold(hash, word);
 	}
 	return fvw_mix(hash);
 }

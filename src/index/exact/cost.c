@@ -21,7 +21,7 @@
 
 #define DISTANCE_CALL_COST 10
 #define DISTANCE_VALUE_COST 0.15
-#define DETOAST_COST 600
+#define DETOAST_COST 1600
 
 #define SCREENED_PAGE_COST 100
 #define CANDIDATE_COST 200 /* of the fine codes that are read for each row that is fetched */

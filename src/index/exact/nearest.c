@@ -21,6 +21,7 @@
 #include "utils/tuplesort.h"
 
 #include "index/exact/histogram.h"
+#include "index/exact/recent.h"
 
 #define BAND_GROWTH 1.3
 #define PASS_GROWTH 8
@@ -101,7 +102,7 @@ refine_together(FvwNearestRows *rows, FvwCandidate **group, int count)
 	{
 		buffers[i] = i > 0 && group[i]->fine_block == group[i - 1]->fine_block
 						 ? buffers[i - 1]
-						 : ReadBuffer(rows->source->index, group[i]->fine_block);
+						 : fvw_read_recent(rows->source->index, group[i]->fine_block);
 		fvw_prefetch_fine_code(&rows->probe, group[i], buffers[i]);
 	}
 	for (int i = 0; i < count; i++)
@@ -124,6 +125,7 @@ refine_within(FvwNearestRows *rows, double distance)
 	{
 		if (row->least_distance > distance || row->stage != FVW_SCREENED)
 			continue;
+		fvw_prefetch_recent(rows->source->index, row->fine_block);
 		group[count++] = row;
 		if (count == REFINED_TOGETHER)
 		{

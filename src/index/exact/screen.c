@@ -69,15 +69,45 @@ keep_all_rows(const FvwSource *source, const FvwCoarseRows *rows, FvwPageCandida
 	}
 }
 
+/*
+ * Computing takes about as long as reading from memory, so the next page is fetched meanwhile. That
+ * is spread over the steps, since a CPU drops requests when it has more than two dozen or so.
+ */
+static void
+mark_near_rows(const FvwCoarseRows *rows, const FvwRoundedProbe *probe, float limit,
+	Buffer upcoming, FvwScreening *screening)
+{
+	const FvwCodeKernels *kernels = fvw_code_kernels();
+	const uint8 *ahead = rows->codes;
+	Size multiplied = rows->count * rows->code_bytes / 2;
+	Size burst = 0;
+
+	if (BufferIsValid(upcoming))
+	{
+		ahead = (const uint8 *) BufferGetPage(upcoming) + FVW_WALK_PREFETCH;
+		burst = (FVW_PAGE_SIZE - FVW_WALK_PREFETCH - multiplied) / 2 + FVW_CACHE_LINE / 2;
+	}
+	kernels->multiply(rows->codes, rows->count, probe, screening->sums, ahead);
+	fvw_prefetch(ahead + multiplied, burst);
+	kernels->mark_near(rows, probe, limit, screening);
+	fvw_prefetch(ahead + multiplied + burst, burst);
+}
+
+/* The first slot from "from" on that is marked, or -1. Few are, and memchr is quick. */
+static int
+next_near(const FvwScreening *screening, int from, int count)
+{
+	const char *mark = memchr(screening->is_near + from, 1, (count - from) * sizeof(int32));
+
+	return mark == NULL ? -1 : (int) ((mark - (const char *) screening->is_near) / sizeof(int32));
+}
+
 void
 fvw_screen_page(FvwSource *source, FvwProbe *probe, const FvwPage *page, Buffer upcoming,
 	float limit, FvwPageCandidates *result)
 {
-	const FvwCodeKernels *kernels = fvw_code_kernels();
 	FvwCoarseRows rows = fvw_coarse_rows(page);
 	FvwScreening screening;
-	const uint8 *near = screening.is_near;
-	const uint8 *end = screening.is_near + rows.count;
 
 	fvw_check_snapshot_age(source->snapshot, source->index, (Page) page);
 	source->counts->screened += page->header.rows;
@@ -90,12 +120,9 @@ fvw_screen_page(FvwSource *source, FvwProbe *probe, const FvwPage *page, Buffer 
 
 	const FvwRoundedProbe *rounded = round_from_centre(source, probe, page->header.centre);
 
-	kernels->multiply(rows.codes, rows.count, rounded, screening.sums,
-		BufferIsValid(upcoming) ? (const uint8 *) BufferGetPage(upcoming) : rows.codes);
-	kernels->mark_near(&rows, rounded, limit, &screening);
-	for (; (near = memchr(near, 1, end - near)) != NULL; near++)
+	mark_near_rows(&rows, rounded, limit, upcoming, &screening);
+	for (int slot = -1; (slot = next_near(&screening, slot + 1, rows.count)) >= 0;)
 	{
-		int slot = (int) (near - screening.is_near);
 		ItemPointerData tid = fvw_row_tid(rows.ids[slot]);
 
 		if (!is_wanted(source, &tid))

@@ -4,7 +4,11 @@
 
 #include "miscadmin.h"
 
+#include "index/exact/recent.h"
+#include "index/prefetch.h"
+
 #define STRETCH_BLOCKS 64
+#define PAIRS_AHEAD 2
 
 /* The first block of the next stretch that is this worker's. */
 static BlockNumber
@@ -46,6 +50,8 @@ fvw_walk_begin(Relation index, const FvwPageHeader *head, pg_atomic_uint32 *stre
 	/* Pages that cannot all be cached would only push everything else out. */
 	if (head->end / 2 > NBuffers)
 		walk.strategy = GetAccessStrategy(BAS_BULKREAD);
+	else
+		fvw_remember_buffers(index, head->end);
 	go_to_start(&walk);
 	return walk;
 }
@@ -55,7 +61,19 @@ pin_next(const FvwWalk *walk)
 {
 	if (walk->next >= walk->end)
 		return InvalidBuffer;
-	return ReadBufferExtended(walk->index, MAIN_FORKNUM, walk->next, RBM_NORMAL, walk->strategy);
+	if (walk->strategy != NULL)
+		return ReadBufferExtended(
+			walk->index, MAIN_FORKNUM, walk->next, RBM_NORMAL, walk->strategy);
+
+	const char *later_page = fvw_prefetch_recent(walk->index, walk->next + 2 * PAIRS_AHEAD);
+
+	/* A page spans two of the system's, and the CPU takes long to look up each one's address. */
+	if (later_page != NULL)
+	{
+		__builtin_prefetch(later_page);
+		__builtin_prefetch(later_page + BLCKSZ / 2);
+	}
+	return fvw_read_recent(walk->index, walk->next);
 }
 
 static void
@@ -77,6 +95,8 @@ fvw_walk_next(FvwWalk *walk)
 		walk->current = BufferIsValid(walk->upcoming) ? walk->upcoming : pin_next(walk);
 		step(walk);
 		walk->upcoming = pin_next(walk);
+		if (BufferIsValid(walk->upcoming))
+			fvw_prefetch(BufferGetPage(walk->upcoming), FVW_WALK_PREFETCH);
 		page = fvw_lock_page(walk->index, walk->current, BUFFER_LOCK_SHARE);
 		if (page->header.rows > 0)
 			return page;

@@ -7,6 +7,9 @@
 
 #include "index/exact/storage.h"
 
+/* So many bytes of the upcoming page are on their way when a page is returned. */
+#define FVW_WALK_PREFETCH 1536
+
 typedef struct FvwWalk
 {
 	Relation index;

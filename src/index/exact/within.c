@@ -11,6 +11,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "index/exact/recent.h"
+
 #define LEAST_ROOM (2 * FVW_MAX_SLOTS)
 
 typedef struct RowList
@@ -77,7 +79,7 @@ collect_rows(FvwSource *source, Member *member, const FvwPage *page, Buffer upco
 		{
 			if (!BufferIsValid(*fine))
 			{
-				*fine = ReadBuffer(source->index, row->fine_block);
+				*fine = fvw_read_recent(source->index, row->fine_block);
 				LockBuffer(*fine, BUFFER_LOCK_SHARE);
 			}
 			fvw_refine(source, &member->probe, row, *fine);

@@ -1,4 +1,4 @@
-"""Embeddings: facevw_search beside pgvector's exact scan and HNSW, on one server that has both."""
+"""Embeddings: the exact index and words beside pgvector's exact scan and HNSW, on one server."""
 
 import os
 import shutil

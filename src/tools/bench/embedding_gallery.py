@@ -1,8 +1,9 @@
-"""Real face embeddings among synthetic distractors that are drawn to resemble them."""
+"""Galleries of embeddings: real faces among synthetic distractors, or synthetic ones alone."""
 
 import csv
 import gzip
 import json
+import subprocess
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +19,7 @@ CAMERAS = 1000
 CLUSTERS = 16
 CHUNK = 50_000
 
-# As facevw's signatures do. Exact search ranks better so than by the plain distance.
-CENTRING = 0.75
+FLOAT4_OID = 700
 
 
 @dataclass(frozen=True)
@@ -32,19 +32,21 @@ class Gallery:
     probes: Vectors
     mates: list[set[int]]  # each probe's other photos
 
-    def centred(self, vectors: Vectors) -> Vectors:
-        """What pgvector gets: unit vectors, so that it can use its fastest distance."""
-        return unit(unit(vectors) - CENTRING * unit(self.embeddings[: self.real]).mean(axis=0))
-
     def nearest(self, cameras: int) -> list[list[int]]:
-        """Each probe's best ten among the first cameras' tracks."""
-        keys = np.flatnonzero(self.cameras < cameras)
-        vectors = self.centred(self.embeddings[keys])
+        """Each probe's best ten among the first cameras' tracks, by brute force."""
+        probes = unit(self.probes)
+        kept = []
+        for start in range(0, len(self.embeddings), CHUNK):
+            keys = start + np.flatnonzero(self.cameras[start:][:CHUNK] < cameras)
+            scores = probes @ unit(self.embeddings[keys]).T
+            kept.append(keys[np.argpartition(-scores, min(20, len(keys) - 1))[:, :20]])
+        # Single precision finds the best twenty, and double precision puts them in order.
         best = []
-        for probes in np.array_split(self.centred(self.probes), 10):
-            for scores in probes @ vectors.T:
-                ten = np.argpartition(-scores, 10)[:10]
-                best.append(keys[ten[np.argsort(-scores[ten])]].tolist())
+        for probe, keys in zip(self.probes, np.hstack(kept)):
+            rows = self.embeddings[keys].astype(np.float64)
+            best.append(
+                keys[np.argsort(-rows @ probe / np.linalg.norm(rows, axis=1))[:10]].tolist()
+            )
         return best
 
 
@@ -64,8 +66,10 @@ def draw_distractors(strangers: Vectors, count: int, random: np.random.Generator
     chosen = random.choice(len(clusters), count, p=[len(c) / len(strangers) for c in clusters])
     for number, cluster in enumerate(clusters):
         rows = chosen == number
-        covariance = np.cov(cluster.T, bias=True)
-        drawn[rows] = random.multivariate_normal(centres[number], covariance, rows.sum())
+        variances, axes = np.linalg.eigh(np.cov(cluster.T, bias=True))
+        spread = (axes * np.sqrt(variances.clip(0))).T.astype(np.float32)
+        noise = random.standard_normal((rows.sum(), len(spread)), np.float32)
+        drawn[rows] = centres[number] + noise @ spread
     return drawn
 
 
@@ -99,24 +103,59 @@ def make_gallery(path: Path, tracks: int, probes: int) -> Gallery:
     )
 
 
-def copy_vectors(connection: Connection, table: str, gallery: Gallery, vectors: Vectors) -> None:
-    """Makes a table (track, camera, indexed_camera, embedding vector), by binary COPY."""
-    dimensions = vectors.shape[1]
+def make_modern_gallery(strong: int, tracks: int, probes: int) -> Gallery:
+    """Random vectors of 512 values, of which so many are strong, as a modern model's are.
+
+    Each probe has one mate, at a cosine of about 0.35.
+    """
+    random = np.random.default_rng(0)
+    sizes = np.where(np.arange(512) < strong, 1, 0.1).astype(np.float32)
+    embeddings = random.standard_normal((tracks, 512), np.float32)
+    embeddings *= sizes
+    noise = random.standard_normal((probes, 512), np.float32) * sizes
+    sought = np.asarray(0.35 * unit(embeddings[:probes]) + 0.94 * unit(noise), np.float32)
+    cameras = random.integers(CAMERAS, size=tracks)
+    return Gallery(embeddings, cameras, 0, sought, [{key} for key in range(probes)])
+
+
+def copy_gallery(connection: Connection, table: str, gallery: Gallery, as_vectors: bool) -> None:
+    """Makes a table (track, camera, indexed_camera, embedding), by binary COPY.
+
+    pgvector gets vectors of length 1, so that it can use its fastest distance.
+    """
+    count, size = gallery.embeddings.shape
     connection.execute(
         f"CREATE TABLE {table} (track integer PRIMARY KEY, camera integer, indexed_camera integer,"
-        f" embedding vector({dimensions}))"
+        f" embedding {f'vector({size})' if as_vectors else 'real[]'})"
     )
-    layout = [("fields", ">i2"), ("sizes_and_values", ">i4", 8), ("embedding", ">f4", dimensions)]
-    with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
-        copy.write(b"PGCOPY\n\xff\r\n\0" + bytes(8))
-        for start in range(0, len(vectors), CHUNK):
-            keys = np.arange(start, min(start + CHUNK, len(vectors)))
-            cameras = gallery.cameras[keys]
-            header = (4, keys, 4, cameras, 4, cameras, 4 + 4 * dimensions, dimensions << 16)
+    # A vector starts with its length. An array starts with its shape, and each value has a size.
+    start = (4 + 4 * size, size << 16) if as_vectors else (20 + 8 * size, 1, 0, FLOAT4_OID, size, 1)
+    value = [("value", ">f4")] if as_vectors else [("size", ">i4"), ("value", ">f4")]
+    layout = [("fields", ">i2"), ("header", ">i4", 6 + len(start)), ("embedding", value, size)]
+    # Through psql, since psycopg queues all that the server has not taken yet, in quadratic time.
+    command = [
+        "psql",
+        "-qd",
+        connection.info.dbname,
+        "-c",
+        f"COPY {table} FROM STDIN (FORMAT binary)",
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as psql:
+        assert psql.stdin is not None
+        psql.stdin.write(b"PGCOPY\n\xff\r\n\0" + bytes(8))
+        for first in range(0, count, CHUNK):
+            keys = np.arange(first, min(first + CHUNK, count))
+            cameras, embeddings = gallery.cameras[keys], gallery.embeddings[keys]
+            header = (4, keys, 4, cameras, 4, cameras, *start)
             rows = np.empty(len(keys), layout)
             rows["fields"] = 4
-            rows["sizes_and_values"] = np.column_stack(np.broadcast_arrays(*header))
-            rows["embedding"] = vectors[keys]
-            copy.write(rows.tobytes())
-        copy.write(b"\xff\xff")
+            rows["header"] = np.column_stack(np.broadcast_arrays(*header))
+            rows["embedding"]["value"] = unit(embeddings) if as_vectors else embeddings
+            if not as_vectors:
+                rows["embedding"]["size"] = 4
+            psql.stdin.write(rows.tobytes())
+        psql.stdin.write(b"\xff\xff")
+    if psql.returncode != 0:
+        raise RuntimeError(f"could not fill {table}")
+    connection.execute(f"CREATE INDEX ON {table} (indexed_camera)")
     connection.execute(f"VACUUM ANALYZE {table}")
