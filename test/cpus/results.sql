@@ -58,3 +58,7 @@ ORDER BY kind, number;
 SELECT concat_ws(' ', 'baseline', track, md5(facevw_nn(image)::text), md5(facevw_msm(image)::text),
                  md5(facevw_best_shot(image)::text))
 FROM faces GROUP BY track ORDER BY track;
+
+SELECT concat_ws(' ', 'distance', track, md5(facevw_embedding(embedding)::text),
+                 facevw_embedding(embedding) <=> lag(facevw_embedding(embedding)) OVER (ORDER BY track))
+FROM embeddings GROUP BY track ORDER BY track;

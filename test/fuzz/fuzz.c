@@ -23,7 +23,7 @@ typedef struct Run
 } Run;
 
 const FuzzTarget *const fuzz_targets[] = {&fuzz_query, &fuzz_signature, &fuzz_sift,
-	&fuzz_descriptor, &fuzz_codebook, &fuzz_image, &fuzz_metadata, NULL};
+	&fuzz_descriptor, &fuzz_codebook, &fuzz_image, &fuzz_metadata, &fuzz_index, NULL};
 
 static FuzzInput seeds[MOST_SEEDS];
 static int seed_count;

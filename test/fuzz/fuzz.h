@@ -26,7 +26,7 @@ typedef struct FuzzTarget
 } FuzzTarget;
 
 extern const FuzzTarget fuzz_query, fuzz_signature, fuzz_sift, fuzz_descriptor, fuzz_codebook,
-	fuzz_image, fuzz_metadata;
+	fuzz_image, fuzz_metadata, fuzz_index;
 
 /* Ends in NULL. */
 extern const FuzzTarget *const fuzz_targets[];

@@ -14,6 +14,8 @@ CREATE EXTENSION facevw;
 SELECT facevw_train('street', 'SELECT track, image FROM frames');
 CREATE VIEW endless AS SELECT track, image, generate_series(1, 1e15::bigint) FROM frames;
 CREATE VIEW one AS SELECT image FROM frames LIMIT 1;
+CREATE TABLE faces AS SELECT ARRAY[100, sin(n), cos(n * n)]::real[] AS embedding FROM generate_series(1, 30000) n;
+CREATE INDEX ON faces USING facevw (embedding);
 CREATE FUNCTION held(OUT contexts bigint, OUT process bigint) LANGUAGE sql
 BEGIN ATOMIC
     SELECT sum(used_bytes), 1024 * substring(pg_read_file('/proc/self/status') FROM 'VmData:\s*(\d+)')::bigint
@@ -39,6 +41,7 @@ my %endless = (
 	training => q{SELECT facevw_train('x', 'TABLE endless')},
 	'a track' => q{SELECT facevw_track('street', image) FROM endless},
 	SIFT => q{SELECT count(facevw_sift(image)) FROM endless},
+	'a join on distance' => q{SET LOCAL work_mem = '1MB' \; SELECT count(*) FROM faces a, faces b WHERE a.embedding <=> b.embedding < 1e-9},
 	grouping => q{SELECT facevw_group(array_fill(facevw_raw_signature(array_fill(1::real, '{32}')), '{200000}'), 0.5)},
 	'a randomization test' => q{SELECT facevw_randomization_test(array_fill(1::float8, '{10000}'), 2000000000)});
 

@@ -1,5 +1,5 @@
 # After SIGKILL in the midst of each kind of work, every acknowledged commit is there, the case's log
-# verifies, and the index agrees with brute force. FACEVW_KILLS sets the number of kills.
+# verifies, and the indexes agree with brute force. FACEVW_KILLS sets the number of kills.
 use strict;
 use warnings;
 
@@ -10,7 +10,7 @@ use IPC::Run;
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-my $kills = $ENV{FACEVW_KILLS} // 5;
+my $kills = $ENV{FACEVW_KILLS} // 8;
 srand 1;
 
 # With so few buffers, half-done work reaches the files.
@@ -34,9 +34,11 @@ SELECT casework.open_case('theft');
 CREATE FUNCTION random_embedding() RETURNS float8[] LANGUAGE sql
 RETURN ARRAY(SELECT random() - 0.5 FROM generate_series(1, 8));
 CREATE FUNCTION line(t tracks) RETURNS text LANGUAGE sql RETURN format('track %s %s', t.id, md5(t.words::text));
+CREATE FUNCTION line(f faces) RETURNS text LANGUAGE sql RETURN format('face %s %s', f.id, md5(f.embedding::text));
 
 CREATE VIEW ledger AS
 SELECT line(t) FROM tracks t WHERE kind = 'kept'
+UNION ALL SELECT line(f) FROM faces f WHERE kind = 'kept'
 UNION ALL SELECT format('codebook %s %s', name, digest) FROM facevw_codebooks
           WHERE method <> 'embedding' AND facevw_words(name, (SELECT image FROM frames LIMIT 1)) IS NOT NULL
 UNION ALL SELECT 'evidence ' || t.name FROM casework_store.tracks t JOIN casework_store.frames USING (track_id)
@@ -54,12 +56,20 @@ my $build = <<'SQL';
 CREATE INDEX %s next ON tracks USING gin (words facevw_ops);
 BEGIN; DROP INDEX tracks_words; ALTER INDEX next RENAME TO tracks_words; COMMIT;
 SQL
+my $copy_faces = q{INSERT INTO faces (kind, model, embedding) SELECT '%s', model, embedding FROM faces WHERE kind = 'old'};
+my $build_exact = <<'SQL';
+CREATE INDEX %s next ON faces USING facevw (embedding) WHERE model = 512;
+BEGIN; DROP INDEX faces_512; ALTER INDEX next RENAME TO faces_512; COMMIT;
+SQL
 my $set = 'ALTER INDEX tracks_words SET';
 
 # Each has the command that the kill must hit, and variants of a script that take turns.
 my @works = (
 	[ 'an insert', 'INSERT', map { "$set (fastupdate = $_); $add_rows" } qw(off on) ],
 	[ 'an index build', 'CREATE INDEX', map { sprintf $build, $_ } q{}, 'CONCURRENTLY' ],
+	[ 'an insert of faces', 'INSERT', sprintf "$copy_faces LIMIT 300 RETURNING line(faces);", 'kept' ],
+	[ "an exact index's build", 'CREATE INDEX', map { sprintf $build_exact, $_ } q{}, 'CONCURRENTLY' ],
+	[ 'VACUUM of faces', 'VACUUM', sprintf "$copy_faces; DELETE FROM faces WHERE kind = 'gone'; VACUUM faces;", 'gone' ],
 	[ 'training', 'SELECT', map { sprintf $train, $_ } qw(lbp sift whitened) ],
 	[ 'VACUUM', 'VACUUM', "$set (fastupdate = off); CALL gather_crowd(); CALL disperse_crowd(); VACUUM tracks;" ],
 	[ 'a cleanup', 'SELECT', <<"SQL" ]);
@@ -69,6 +79,7 @@ SQL
 
 my $bystander = <<'SQL';
 INSERT INTO tracks (kind, words) VALUES ('kept', random_words(30)), ('kept', random_words(600)) RETURNING line(tracks);
+SELECT line(f) FROM add_faces('kept', 3) f;
 SELECT 'evidence ' || name FROM gen_random_uuid() name,
        casework.add_tracks('theft', 'gate', ARRAY[casework.face(name::text, embedding => random_embedding())]);
 SELECT format('candidate %s %s', search, track)
@@ -116,11 +127,14 @@ sub tidy
 	$acknowledged{$_} = 0 for split /\n/, $node->safe_psql('postgres', <<'SQL');
 DELETE FROM tracks WHERE id IN (SELECT id FROM tracks WHERE kind = 'kept' ORDER BY id DESC OFFSET 100)
 RETURNING line(tracks);
+DELETE FROM faces WHERE id IN (SELECT id FROM faces WHERE kind = 'kept' ORDER BY id DESC OFFSET 100)
+RETURNING line(faces);
+DELETE FROM faces WHERE kind = 'gone';
 SELECT format('codebook %s %s', name, digest) FROM facevw_codebooks, facevw_drop_codebook(name) WHERE method <> 'embedding';
 CALL disperse_crowd();
 DROP INDEX IF EXISTS next;
 ALTER INDEX tracks_words SET (fastupdate = on, gin_pending_list_limit = 256);
-VACUUM tracks;
+VACUUM tracks, faces;
 SQL
 	return;
 }
@@ -143,14 +157,14 @@ for my $kill (0 .. $kills - 1)
 	is(join(q{}, map { finish_client($_) } @clients), q{}, "$name: the clients worked until then");
 	like(slurp_file($node->logfile, $logged), qr/automatic recovery in progress.*redo done/s, "$name: WAL was replayed");
 	is(lost_commits(), q{}, "$name: acknowledged commits hold");
-	is(index_faults($node), q{}, "$name: the index agrees with brute force");
+	is(index_faults($node), q{}, "$name: the indexes agree with brute force");
 	tidy();
 }
 diag(sprintf '%d kills, and %d acknowledged rows', $kills, scalar keys %acknowledged) if $ENV{FACEVW_KILLS};
 
 hide_rows_from_index($node);
 my $faults = index_faults($node);
-like($faults, qr/the $_ search differs/, "a damaged index would be noticed by the $_ search") for qw(ordered unordered bitmap);
+like($faults, qr/the $_ search differs/, "a damaged index would be noticed by the $_ search") for qw(ordered unordered bitmap nearest);
 $node->safe_psql('postgres', 'DELETE FROM casework_store.results');
 like(lost_commits(), qr/^an intact log\ncandidate /, 'so would lost rows');
 

@@ -38,4 +38,12 @@ for my $query (
 	ok($expected && $got eq $expected, $query);
 }
 
+$node->safe_psql('postgres', 'CREATE INDEX exact ON vectors USING facevw ((embedding::real[]))');
+my $probe = $node->safe_psql('postgres', 'SELECT embedding FROM vectors WHERE track = 9 LIMIT 1');
+my $theirs = "SELECT track FROM vectors ORDER BY embedding <=> '$probe' LIMIT 10";
+my $ours = "SELECT track FROM vectors ORDER BY embedding::real[] <=> '$probe'::vector LIMIT 10";
+like($node->safe_psql('postgres', "EXPLAIN $ours"), qr/Index Name: exact/, 'a vector column is indexed through its cast');
+like($node->safe_psql('postgres', "EXPLAIN $theirs"), qr/Sort Key: .*'::vector/, "pgvector's operator stays its own");
+is($node->safe_psql('postgres', $ours), $node->safe_psql('postgres', $theirs), 'and both give the same list');
+
 done_testing();

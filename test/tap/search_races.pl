@@ -1,4 +1,4 @@
-# Searches equal brute force while writers, VACUUM and pending-list cleanup change the index,
+# Searches equal brute force while writers, VACUUM and pending-list cleanup change the indexes,
 # on the primary and on a hot standby that replays them. FACEVW_SEARCHES sets their least number.
 use strict;
 use warnings;
@@ -39,13 +39,20 @@ WITH aged AS (SELECT ctid AS place, row_number() OVER (ORDER BY id DESC) AS age 
      noted AS (UPDATE tracks SET note = 1 WHERE ctid = ANY (ARRAY(SELECT place FROM aged WHERE age IN (3, 4)))),
      changed AS (UPDATE tracks SET words = random_words(200) WHERE ctid = (SELECT place FROM aged WHERE age = 7))
 DELETE FROM tracks WHERE ctid = ANY (ARRAY(SELECT place FROM aged WHERE age > 20));
+SELECT FROM add_faces('new', 6);
+BEGIN;
+SELECT FROM add_faces('new', 3);
+ROLLBACK;
+UPDATE faces SET note = 1 WHERE id = currval('faces_id_seq') - 4;
+UPDATE faces SET embedding = random_face(model) WHERE id = currval('faces_id_seq') - 5;
+DELETE FROM faces WHERE kind = 'new' AND id < currval('faces_id_seq') - 300;
 \sleep 10 ms
 SQL
 	clean => <<'SQL',
 SELECT gin_clean_pending_list('tracks_words');
 \sleep 50 ms
 SELECT gin_clean_pending_list('tracks_words');
-VACUUM (INDEX_CLEANUP ON) tracks;
+VACUUM (INDEX_CLEANUP ON) tracks, faces;
 \sleep 50 ms
 SQL
 	crowd => <<'SQL',
@@ -63,6 +70,8 @@ SQL
 \set way random(1, 6)
 SET work_mem = :memory;
 SELECT check_search(('{ordered, ordered, ordered, ordered, unordered, bitmap}'::text[])[:way], random_probe());
+\set model random(0, 1) * 384 + 128
+SELECT check_faces(:model, random_face(:model));
 SQL
 );
 my $folder = PostgreSQL::Test::Utils::tempdir();
@@ -109,7 +118,7 @@ while ($round < 2 || $searches < $wanted || ($kinds < 5 && $round < 50))
 $_->{run}->signal('ALRM') for @writers;
 my @runs = map { finish_client($_) } @writers;
 ok($runs[$_] > 0, "$writers[$_]{name} ran") for keys @writers;
-diag("$searches searches, beside $runs[0] rounds of writes, $runs[1] of cleaning and $runs[2] crowds")
+diag("$searches searches of each kind of index, beside $runs[0] rounds of writes, $runs[1] of cleaning and $runs[2] crowds")
   if $ENV{FACEVW_SEARCHES};
 is($primary->safe_psql('postgres', q{SELECT string_agg(kind, ', ' ORDER BY kind) FROM seen}),
 	'deleted posting, inner entry, inner posting, other, pending', 'the index had every kind of page');

@@ -126,6 +126,31 @@ for my $statistics ('SELECT', 'ANALYZE tracks')
 }
 like(slurp_file($_->logfile), qr/Custom Scan \(FacevwScan\)/, 'a shard runs the fast scan') for @shards;
 
+# The exact index on each shard, under a partitioned table of embeddings.
+$_->safe_psql('postgres', 'CREATE TABLE faces (track integer, embedding real[]); CREATE INDEX ON faces USING facevw (embedding)')
+  for @shards;
+on_head(<<'SQL');
+CREATE TABLE faces (track integer, embedding real[]) PARTITION BY HASH (track);
+CREATE FOREIGN TABLE faces_1 PARTITION OF faces FOR VALUES WITH (MODULUS 2, REMAINDER 0) SERVER shard1 OPTIONS (table_name 'faces');
+CREATE FOREIGN TABLE faces_2 PARTITION OF faces FOR VALUES WITH (MODULUS 2, REMAINDER 1) SERVER shard2 OPTIONS (table_name 'faces');
+INSERT INTO faces SELECT track, embedding FROM frames;
+SQL
+my $probe = on_head('SELECT embedding FROM frames WHERE track = 10');
+for my $search (
+	[ "ORDER BY embedding <=> '$probe', track LIMIT 10", 'Order By' ],
+	[ 'ORDER BY embedding <=> (SELECT embedding FROM frames WHERE track = 10), track LIMIT 10', 'Order By' ],
+	[ "WHERE embedding <=> '$probe' < 0.4 ORDER BY track", 'Radius' ])
+{
+	my ($clauses, $line) = @{$search};
+	for my $statistics ('SELECT', 'ANALYZE faces')
+	{
+		on_head($statistics);
+		my @logged = map { -s $_->logfile } @shards;
+		is(on_head("SELECT track FROM faces $clauses"), on_head("SELECT track FROM frames $clauses"), 'the embeddings of one server');
+		like(slurp_file($shards[$_]->logfile, $logged[$_]), qr/FacevwExactScan.*$line:/s, "a shard's exact index serves $line") for 0, 1;
+	}
+}
+
 my $examiner = 'SET ROLE examiner;';
 my $all_rows = on_head(search('whole'));
 on_head('GRANT SELECT ON tracks_0, tracks_1, tracks_2 TO examiner');

@@ -55,11 +55,14 @@ struct FvwNearestRows
 	TupleTableSlot *sorted_row;
 };
 
-/* Half of work_mem is for the candidates, a quarter for the band, and an eighth for a sieve. */
+/*
+ * Three eighths of work_mem are for the candidates, and one for a sieve. The band's sort is told
+ * that it has one eighth, since it may take twice as much and more.
+ */
 static Size
 most_candidates(void)
 {
-	return Max((Size) work_mem * 1024 / 2 / sizeof(FvwCandidate), 4 * FVW_MAX_SLOTS);
+	return Max((Size) work_mem * 1024 / 8 * 3 / sizeof(FvwCandidate), 4 * FVW_MAX_SLOTS);
 }
 
 static void
@@ -73,7 +76,7 @@ begin_band_sort(FvwNearestRows *rows)
 	rows->sorted_row = MakeSingleTupleTableSlot(columns, &TTSOpsMinimalTuple);
 	rows->band = tuplesort_begin_heap(columns, 2, (AttrNumber[]){1, 2},
 		(Oid[]){Float8LessOperator, Int8LessOperator}, (Oid[]){InvalidOid, InvalidOid},
-		(bool[]){false, false}, work_mem / 4, NULL, 0);
+		(bool[]){false, false}, work_mem / 8, NULL, 0);
 }
 
 FvwNearestRows *
@@ -290,6 +293,7 @@ next_band(FvwNearestRows *rows)
 	fill_band(rows, rows->band_end);
 	note_memory(rows);
 	tuplesort_performsort(rows->band);
+	note_memory(rows);
 	rows->is_sorted = true;
 	return true;
 }
