@@ -37,13 +37,19 @@ def query_seconds(connection: Connection, query: str, instructions: str = "avx51
     return seconds(lambda: value_of(connection, query))
 
 
+def instruction_sets() -> list[str]:
+    """From the widest down. Without AVX-512, its row would only repeat that of AVX2."""
+    has_avx512 = "avx512_vnni" in Path("/proc/cpuinfo").read_text()
+    return ["avx512", "avx2", "plain"] if has_avx512 else ["avx2", "plain"]
+
+
 def measure_speed(connection: Connection, folder: Path, rounds: int) -> None:
     works: dict[str, Callable[[], float]] = {
         "Decoding alone, in a C loop": partial(decoding_seconds, folder),
         "`facevw_inspect`": partial(query_seconds, connection, INSPECT),
     }
     for codebook in CODEBOOKS:
-        for instructions in ("avx512", "avx2", "plain")[: 3 if rounds > 1 else 1]:
+        for instructions in instruction_sets()[: None if rounds > 1 else 1]:
             works[f"`{codebook}` tracks, {instructions}"] = partial(
                 query_seconds, connection, TRACKS.format(codebook), instructions
             )

@@ -71,15 +71,18 @@ POSTINGS_TABLE = Method(
 )
 
 # RUM ranks by a measure of its own. It gets the words without the tag, which every row shares.
+# It lives in a schema of its own, because its <=> and facevw's both accept integer[].
 RUM = Method(
     "RUM",
-    "SELECT id FROM untagged WHERE words && '{words}' ORDER BY words <=> '{words}' LIMIT 10",
+    "SELECT id FROM untagged WHERE words && '{words}'"
+    " ORDER BY words OPERATOR(rum.<=>) '{words}' LIMIT 10",
     "Index Scan using untagged",
     disabled=("enable_seqscan", "enable_bitmapscan"),
     prepare=(
-        "CREATE EXTENSION rum",
+        "CREATE SCHEMA rum",
+        "CREATE EXTENSION rum SCHEMA rum",
         "CREATE TABLE untagged AS SELECT id, words[2:] AS words FROM tracks",
-        "CREATE INDEX ON untagged USING rum (words rum_anyarray_ops)",
+        "CREATE INDEX ON untagged USING rum (words rum.rum_anyarray_ops)",
         "VACUUM ANALYZE untagged",
     ),
     max_tracks=100_000,
