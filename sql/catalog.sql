@@ -25,3 +25,27 @@ HAVING bool_or('bytea'::regtype = ANY (proargtypes))
 SELECT oid::regprocedure AS wrongly_immutable
 FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
 WHERE prokind = 'f' AND 'codebook' = ANY (proargnames) AND provolatile = 'i';
+
+-- A public name is a promise, so the reference lists it. An operator's function needs no entry.
+\set reference `cat docs/reference.md`
+SELECT DISTINCT name AS undocumented
+FROM (SELECT proname, pronamespace FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
+      WHERE oid NOT IN (SELECT oprcode FROM pg_operator)
+      UNION ALL
+      SELECT relname, relnamespace FROM pg_class JOIN members ON (classid, objid) = (tableoid, oid)
+     ) objects (name, schema)
+WHERE schema = 'public'::regnamespace AND :'reference' !~ ('`' || name || '[`(]')
+ORDER BY 1;
+
+-- What calls itself internal is in facevw_internal, and has no prefix there.
+SELECT oid::regprocedure AS misplaced FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
+WHERE CASE pronamespace WHEN 'facevw_internal'::regnamespace THEN proname LIKE 'facevw\_%'
+      ELSE obj_description(oid, 'pg_proc') LIKE 'internal%' END;
+
+-- The install script reads as it is installed: each routine has a CREATE of its own, at a line's start.
+SELECT setting || '/extension/facevw--' || extversion || '.sql' AS script
+FROM pg_config, pg_extension WHERE name = 'SHAREDIR' AND extname = 'facevw' \gset
+SELECT proname AS made_in_a_loop FROM pg_proc JOIN members ON (classid, objid) = (tableoid, oid)
+EXCEPT ALL
+SELECT name[1] FROM regexp_matches(pg_read_file(:'script'),
+    '^CREATE (?:FUNCTION|PROCEDURE|AGGREGATE) (?:facevw_internal\.)?(\w+)', 'gn') name;

@@ -107,13 +107,12 @@ facevw_describe(PG_FUNCTION_ARGS)
 {
 	const FvwDescriptorKind *kind = kind_argument(fcinfo);
 	FvwWriter stored = fvw_varlena_begin();
-	FvwImage image;
-	FvwProblem problem;
 
 	if (fvw_kind_is_for_tracks(kind))
 		fvw_fail(FVW_BAD_ARGUMENT, "Use its aggregate.", "%s describes tracks", kind->name);
-	if (!fvw_crop_from_datum(PG_GETARG_DATUM(1), kind->channels, &image, &problem))
-		fvw_raise(&problem);
+
+	FvwImage image = fvw_crop_of(PG_GETARG_DATUM(1), kind->channels);
+
 	if (!fvw_describe_still(kind, &image, &stored))
 		PG_RETURN_NULL();
 	return fvw_varlena_finish(&stored);

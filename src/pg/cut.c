@@ -4,7 +4,6 @@
 #include "fmgr.h"
 #include "utils/geo_decls.h"
 
-#include "base/host.h"
 #include "image/cut.h"
 #include "image/png_writer.h"
 #include "pg/frame.h"
@@ -12,17 +11,6 @@
 
 PG_FUNCTION_INFO_V1(facevw_crop);
 PG_FUNCTION_INFO_V1(facevw_align);
-
-static FvwImage
-decode_photo(Datum image)
-{
-	FvwImage photo;
-	FvwProblem problem;
-
-	if (!fvw_crop_from_datum(image, FVW_RGB, &photo, &problem))
-		fvw_raise(&problem);
-	return photo;
-}
 
 static FvwPoint
 from_point(const Point *point)
@@ -43,7 +31,7 @@ finish_crop(FvwImage photo, FvwImage crop)
 Datum
 facevw_crop(PG_FUNCTION_ARGS)
 {
-	FvwImage photo = decode_photo(PG_GETARG_DATUM(0));
+	FvwImage photo = fvw_crop_of(PG_GETARG_DATUM(0), FVW_RGB);
 	const BOX *box = PG_GETARG_BOX_P(1);
 
 	return finish_crop(photo, fvw_cut_box(&photo, from_point(&box->low), from_point(&box->high)));
@@ -52,7 +40,7 @@ facevw_crop(PG_FUNCTION_ARGS)
 Datum
 facevw_align(PG_FUNCTION_ARGS)
 {
-	FvwImage photo = decode_photo(PG_GETARG_DATUM(0));
+	FvwImage photo = fvw_crop_of(PG_GETARG_DATUM(0), FVW_RGB);
 
 	return finish_crop(photo, fvw_cut_by_eyes(&photo, from_point(PG_GETARG_POINT_P(1)),
 								  from_point(PG_GETARG_POINT_P(2))));

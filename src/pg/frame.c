@@ -15,6 +15,17 @@ fvw_crop_from_datum(Datum image, FvwChannels channels, FvwImage *crop, FvwProble
 		(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), channels, crop, problem);
 }
 
+FvwImage
+fvw_crop_of(Datum image, FvwChannels channels)
+{
+	FvwImage crop;
+	FvwProblem problem;
+
+	if (!fvw_crop_from_datum(image, channels, &crop, &problem))
+		fvw_raise(&problem);
+	return crop;
+}
+
 static bool
 frame_from_embedding(Datum value, int expected, FvwFrame *frame, FvwProblem *problem)
 {

@@ -4,9 +4,12 @@
 
 #include "method/method.h"
 
-/* These two allocate in the current memory context. On false, the problem says why. */
+/* These allocate in the current memory context. On false, the problem says why. */
 extern bool fvw_crop_from_datum(
 	Datum image, FvwChannels channels, FvwImage *crop, FvwProblem *problem);
+
+/* The same, but a bad image is an error. */
+extern FvwImage fvw_crop_of(Datum image, FvwChannels channels);
 
 /* The value is what the settings' method takes. Unset dimensions allow any embedding's length. */
 extern bool fvw_frame_from_datum(

@@ -3,7 +3,6 @@
 
 #include "pg/sift_type.h"
 
-#include "base/host.h"
 #include "feature/sift_detect.h"
 #include "pg/frame.h"
 #include "pg/varlena.h"
@@ -24,14 +23,13 @@ facevw_sift(PG_FUNCTION_ARGS)
 {
 	double min_contrast = PG_GETARG_FLOAT8(1);
 	FvwWriter stored = fvw_varlena_begin();
-	FvwProblem problem;
-	FvwImage crop;
 
 	if (!(min_contrast > 0 && min_contrast <= 1))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("min_contrast must be above 0 and at most 1, not %g", min_contrast));
-	if (!fvw_crop_from_datum(PG_GETARG_DATUM(0), FVW_GREY, &crop, &problem))
-		fvw_raise(&problem);
+
+	FvwImage crop = fvw_crop_of(PG_GETARG_DATUM(0), FVW_GREY);
+
 	fvw_sift_detect(&crop, min_contrast, &stored);
 	pfree(crop.pixels);
 	return fvw_varlena_finish(&stored);
