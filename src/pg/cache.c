@@ -54,7 +54,9 @@ load_entry(FunctionCallInfo fcinfo, const text *name, const FvwDigest *digest)
 	FvwReader reader = {(const uint8 *) VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored),
 		psprintf("codebook \"%s\"", text_to_cstring(name))};
 
-	/* Under the caller's context until it is complete, so that an error frees it. */
+	/*
+	 * The new context is a child of the caller's until it is complete, so that an error frees it.
+	 */
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "facevw codebook", ALLOCSET_SMALL_SIZES);
 	MemoryContext outer = MemoryContextSwitchTo(context);

@@ -21,7 +21,7 @@ extern void fvw_cache_init(void);
 /* The codebook stays in memory until the current memory context is reset. */
 extern const FvwCachedCodebook *fvw_cache_open(FunctionCallInfo fcinfo, const text *name);
 
-/* Keeps an open codebook until another context, now the current one, is reset too. */
+/* Keeps an open codebook in memory until the context that is now current is reset too. */
 extern void fvw_cache_hold(const FvwCachedCodebook *codebook);
 
 #endif

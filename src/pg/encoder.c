@@ -41,7 +41,10 @@ embedding_from_text(char *list)
 	return OidInputFunctionCall(F_ARRAY_IN, list, FLOAT8OID, -1);
 }
 
-/* An untyped value has been read as bytes, whatever it was meant to be. No image opens a list. */
+/*
+ * An untyped value has been read as bytes, whatever it was meant to be. No image starts with a
+ * bracket or a brace, so such a value is an embedding.
+ */
 static Datum
 frame_from_untyped(Datum value, Oid type, bool *is_embedding)
 {
@@ -97,7 +100,10 @@ fvw_encoder_begin(const FvwCachedCodebook *codebook)
 	return encoder;
 }
 
-/* A function cannot tell which row it was given, but the user can find it by this. */
+/*
+ * Adds the image's digest to an error. A function cannot tell which row it was given, but the user
+ * can find the row by that.
+ */
 static void
 identify_image(void *digest)
 {

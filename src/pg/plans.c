@@ -110,7 +110,10 @@ fvw_run_planned(const char *query, const FvwParameters *parameters, DestReceiver
 	SPIExecuteOptions options = {
 		.params = makeParamList(parameters->count), .read_only = true, .dest = rows};
 
-	/* The estimate counts branches that hardly ever run, and compiling would outlast the search. */
+	/*
+	 * No JIT: the estimated cost includes branches that hardly ever run, and compiling would take
+	 * longer than the search.
+	 */
 	int settings = NewGUCNestLevel();
 
 	set_config_option("jit", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);

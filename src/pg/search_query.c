@@ -18,7 +18,7 @@
 /* Keypoints are slow to compare, so by default only the best tracks by signature get that far. */
 #define FUSED_TRACKS 100
 
-/* So many tracks beyond the last place are fetched, to see all that tie for it. */
+/* This many tracks beyond the last place are fetched too, to see all those that tie for it. */
 #define ROOM_FOR_TIES 16
 
 /* Writes the query for one relation: the one that is searched, or a shard of it. */
@@ -185,7 +185,7 @@ fuses(const FvwSearch *search)
 	return search->signature_column != NULL && search->sift_column != NULL;
 }
 
-/* Of the row "t" to one example's signature and keypoints. */
+/* The similarity of the row "t" to one example's signature and keypoints. */
 static const char *
 similarity_to(const FvwSearch *search, const char *signature, const char *sift)
 {

@@ -19,23 +19,23 @@
 #include "pg/signature.h"
 
 /*
- * The default short list of the method "whitened" is this share of the tracks, and at least so many
- * for each candidate. docs/performance.md gives what it loses.
+ * The default short list of the method "whitened": a share of the tracks, with a least length in
+ * all and a least length for each candidate. docs/performance.md gives what it loses.
  */
 #define SHORTLIST_SHARE 0.05
 #define SHORTLIST_A_CANDIDATE 500.0
 #define FEWEST_CANDIDATES 10
 
-/* A track of a short list takes about as long as so many in a scan of all signatures. */
+/* One track of a short list takes about as long as this many in a scan of all signatures. */
 #define SHORTLIST_COST 10
 
-/* Up to so many keys are looked up one by one, rather than applied as a filter to an index scan. */
+/* Up to this many keys are looked up one by one. More become a filter on an index scan. */
 #define FEW_KEYS 10000
 
-/* Up to so many tracks, reading the tag of each adds little to a search. */
+/* For up to this many tracks, reading the tag of each adds little to a search. */
 #define FEW_TRACKS 1000
 
-/* Where there is no signature to re-rank by, so many tracks' keypoints are compared. */
+/* Where there is no signature to re-rank by, the keypoints of this many tracks are compared. */
 #define SIFT_SHORTLIST 100
 
 static List *

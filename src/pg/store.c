@@ -82,7 +82,10 @@ own_relation(FunctionCallInfo fcinfo, const char *name)
 	return relation;
 }
 
-/* Reads the index directly, since SPI would cost more than the rest of a remembered probe. */
+/*
+ * Reads the table through its index directly. Every call of facevw_query comes here, and SPI would
+ * cost more than all the rest when the probe is remembered.
+ */
 static bool
 fetch_row(FunctionCallInfo fcinfo, const text *name, Datum values[MODEL_COLUMN + 1])
 {

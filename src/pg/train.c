@@ -1,4 +1,4 @@
-/* facevw_train. */
+/* facevw_train: checks the options, trains a codebook on a query's frames, and stores it. */
 #include "postgres.h"
 
 #include "executor/spi.h"
@@ -84,7 +84,9 @@ facevw_train(PG_FUNCTION_ARGS)
 	PreventCommandIfReadOnly("facevw_train()");
 	check_new_name(fcinfo, name);
 
-	/* The sample goes with SPI's memory, before storing makes copies of the codebook. */
+	/*
+	 * SPI_finish frees the sample, which makes room for the copies that storing a codebook takes.
+	 */
 	SPI_connect();
 
 	FvwTrainer trainer = fvw_read_training_query(query, settings);

@@ -81,7 +81,10 @@ default_method(Portal portal)
 	return fvw_default_method(has_embedding ? FVW_EMBEDDINGS : FVW_IMAGES);
 }
 
-/* For such types as pgvector's. The executor checks the user's right to the cast's function. */
+/*
+ * The cast to real[] for a type such as pgvector's. The executor checks the user's right to the
+ * cast's function.
+ */
 static ExprState *
 cast_to_embedding(Oid type)
 {
