@@ -31,6 +31,8 @@ for my $query (
 	q{SELECT facevw_track('faces', embedding), facevw_signature('faces', embedding) FROM FRAMES},
 	q{SELECT facevw_track_query('faces', embedding), facevw_track_query('faces', embedding, 9) FROM FRAMES},
 	q{SELECT * FROM facevw_search('tracks', 'faces', (SELECT embedding FROM FRAMES LIMIT 1))},
+	q{SELECT * FROM facevw_search_among('{0, 1, 2}'::integer[], 'tracks', 'faces', (SELECT embedding FROM FRAMES LIMIT 1))},
+	q{BEGIN; SELECT facevw_attach('FRAMES', 'faces'); SELECT words, signature FROM FRAMES ORDER BY 1; ROLLBACK},
 	q{SELECT people FROM facevw_calibrate('faces', 'TABLE FRAMES'); SELECT rates FROM facevw_calibration_store},
 	q{SELECT probes, map FROM facevw_evaluate('SELECT * FROM FRAMES WHERE track < 40')})
 {

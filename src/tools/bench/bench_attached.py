@@ -58,7 +58,8 @@ def measure(embeddings: Path, tracks: int) -> None:
         f"Best ten of {tracks:,} tracks, most of them synthetic, for {PROBES} probes",
         ["Method", "Tracks that pass", "ms", "Recall"],
         (
-            [c.name, c.setting, three_digits(c.milliseconds), f"{c.recall(scans[percent].found):.3f}"]
+            [c.name, c.setting, three_digits(c.milliseconds)]
+            + [f"{c.recall(scans[percent].found):.3f}"]
             for c, percent in contenders
         ),
     )
