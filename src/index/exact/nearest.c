@@ -22,6 +22,7 @@
 
 #include "index/exact/histogram.h"
 #include "index/exact/recent.h"
+#include "index/row_prefetch.h"
 
 #define BAND_GROWTH 1.3
 #define PASS_GROWTH 8
@@ -102,6 +103,8 @@ refine_together(FvwNearestRows *rows, FvwCandidate **group, int count)
 
 	CHECK_FOR_INTERRUPTS();
 	for (int i = 0; i < count; i++)
+		fvw_prefetch_recent(rows->source->index, group[i]->fine_block);
+	for (int i = 0; i < count; i++)
 	{
 		buffers[i] = i > 0 && group[i]->fine_block == group[i - 1]->fine_block
 						 ? buffers[i - 1]
@@ -118,25 +121,32 @@ refine_together(FvwNearestRows *rows, FvwCandidate **group, int count)
 	}
 }
 
+/* Finds the next candidates from "*next" on that may lie within the distance. Returns their number.
+ */
+static int
+next_group(const FvwNearestRows *rows, Size *next, double distance, FvwCandidateStage last_stage,
+	FvwCandidate **group, int size)
+{
+	int count = 0;
+
+	for (; *next < rows->count && count < size; ++*next)
+	{
+		FvwCandidate *row = &rows->candidates[*next];
+
+		if (row->least_distance <= distance && row->stage <= last_stage)
+			group[count++] = row;
+	}
+	return count;
+}
+
 static void
 refine_within(FvwNearestRows *rows, double distance)
 {
 	FvwCandidate *group[REFINED_TOGETHER];
-	int count = 0;
 
-	for (FvwCandidate *row = rows->candidates; row < rows->candidates + rows->count; row++)
-	{
-		if (row->least_distance > distance || row->stage != FVW_SCREENED)
-			continue;
-		fvw_prefetch_recent(rows->source->index, row->fine_block);
-		group[count++] = row;
-		if (count == REFINED_TOGETHER)
-		{
-			refine_together(rows, group, count);
-			count = 0;
-		}
-	}
-	refine_together(rows, group, count);
+	for (Size next = 0; next < rows->count;)
+		refine_together(
+			rows, group, next_group(rows, &next, distance, FVW_SCREENED, group, REFINED_TOGETHER));
 }
 
 static void
@@ -163,30 +173,41 @@ add_to_band(FvwNearestRows *rows, const ItemPointerData *tid, double distance)
 	tuplesort_puttupleslot(rows->band, ExecStoreVirtualTuple(slot));
 }
 
+/* The row stays a candidate only if it belongs to a later band of this pass. */
+static void
+place_row(FvwNearestRows *rows, FvwCandidate *row, double end)
+{
+	double distance;
+
+	rows->source->counts->kept += row->stage != FVW_FETCHED;
+	row->stage = FVW_FETCHED;
+	/* No comparison with NaN is true, so this drops the row even if the reach is infinite. */
+	row->least_distance = get_float4_nan();
+
+	if (!rows->request.measure(rows->request.state, row->tid, &distance) || distance > rows->reach)
+		return;
+	if (distance > end)
+		row->least_distance = nextafterf((float) distance, 0);
+	else if (distance > rows->band_start)
+		add_to_band(rows, &row->tid, distance);
+}
+
 /* Moves every row up to this distance from the candidates into the band. */
 static void
 fill_band(FvwNearestRows *rows, double end)
 {
 	refine_within(rows, end);
-	for (FvwCandidate *row = rows->candidates; row < rows->candidates + rows->count; row++)
+	for (Size next = 0; next < rows->count;)
 	{
-		double distance;
+		FvwCandidate *group[FVW_PREFETCHED_ROWS];
+		FvwPosition positions[FVW_PREFETCHED_ROWS] = {0};
+		int count = next_group(rows, &next, end, FVW_FETCHED, group, FVW_PREFETCHED_ROWS);
 
-		if (!(row->least_distance <= end))
-			continue;
-		rows->source->counts->kept += row->stage != FVW_FETCHED;
-		row->stage = FVW_FETCHED;
-		/* No comparison with NaN is true, so this drops the candidate, even if the reach is
-		 * infinite. */
-		row->least_distance = get_float4_nan();
-
-		if (!rows->request.measure(rows->request.state, row->tid, &distance) ||
-			distance > rows->reach)
-			continue;
-		if (distance > end)
-			row->least_distance = -fvw_limit_of(-distance);
-		else if (distance > rows->band_start)
-			add_to_band(rows, &row->tid, distance);
+		for (int i = 0; i < count; i++)
+			positions[i] = fvw_position_of(&group[i]->tid);
+		fvw_prefetch_rows(rows->request.table, positions, count);
+		for (int i = 0; i < count; i++)
+			place_row(rows, group[i], end);
 	}
 	drop_out_of_reach(rows);
 }

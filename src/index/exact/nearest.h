@@ -6,6 +6,7 @@
 
 typedef struct FvwNearestRequest
 {
+	Relation table;
 	FvwRange range;
 
 	/* Guesses, which decide only the speed: the rows that will be taken, and the filter's share. */

@@ -105,25 +105,33 @@ create_path(PlannerInfo *root, RelOptInfo *table, const FvwExactShape *shape, Re
 	return path;
 }
 
+static Cost
+reading_cost_of(const Path *path)
+{
+	const CustomPath *custom = (const CustomPath *) path;
+	ListCell *cell;
+
+	if (!IsA(path, CustomPath) || custom->methods != &path_methods)
+		return 0;
+	foreach (cell, path->parent->indexlist)
+	{
+		const IndexOptInfo *index = lfirst(cell);
+
+		if ((int) index->indexoid == list_nth_int(lthird(custom->custom_private), FVW_EXACT_INDEX))
+			return fvw_reading_cost(index);
+	}
+	return 0;
+}
+
 Cost
 fvw_shareable_cost(const Path *path)
 {
-	const CustomPath *custom = (const CustomPath *) path;
-	Cost cost = 0;
+	Cost cost = reading_cost_of(path);
 	ListCell *cell;
 
 	if (IsA(path, AppendPath))
 		foreach (cell, ((const AppendPath *) path)->subpaths)
-			cost += fvw_shareable_cost(lfirst(cell));
-	else if (IsA(path, CustomPath) && custom->methods == &path_methods)
-		foreach (cell, path->parent->indexlist)
-		{
-			const IndexOptInfo *index = lfirst(cell);
-
-			if ((int) index->indexoid ==
-				list_nth_int(lthird(custom->custom_private), FVW_EXACT_INDEX))
-				cost = fvw_reading_cost(index);
-		}
+			cost += reading_cost_of(lfirst(cell));
 	return cost;
 }
 

@@ -235,7 +235,7 @@ start_search(FvwExactScanState *scan)
 		return FVW_STAGE_WITHIN;
 	}
 	search->nearest = fvw_nearest_begin(&scan->source,
-		&(FvwNearestRequest){search->range, wanted,
+		&(FvwNearestRequest){scan->node.ss.ss_currentRelation, search->range, wanted,
 			wanted / fvw_exact_setting(scan, FVW_EXACT_FETCHES_WANTED), measure_row, scan});
 	return FVW_STAGE_NEAREST;
 }

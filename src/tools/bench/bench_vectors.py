@@ -16,7 +16,11 @@ def run(quick: bool) -> None:
     if not shutil.which("micromamba"):
         print("Skipped: needs micromamba, to install conda-forge's postgresql and pgvector.\n")
         return
-    contest = ["src/tools/bench/vectors_contest.py", "quick" if quick else "full", embeddings.resolve()]
+    contest = [
+        "src/tools/bench/vectors_contest.py",
+        "quick" if quick else "full",
+        embeddings.resolve(),
+    ]
     subprocess.run([*ON_NEWEST, "make", "--silent", f"--jobs={os.cpu_count()}"], check=True)
     in_cluster = ["src/tools/scripts/with-cluster", "env", f"--chdir={os.getcwd()}"]
     subprocess.run([*ON_NEWEST, *in_cluster, *map(str, contest)], check=True)

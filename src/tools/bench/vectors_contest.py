@@ -36,6 +36,7 @@ ITERATIVE = {
     "hnsw.max_scan_tuples": 1_000_000,
     "hnsw.scan_mem_multiplier": 4,
 }
+ONE_CORE = {"max_parallel_workers_per_gather": 0}
 TWO_CORES = {"max_parallel_workers_per_gather": 1, "parallel_setup_cost": 0}
 
 
@@ -106,7 +107,8 @@ def set_up(connection: Connection, column: Column, gallery: Gallery) -> None:
         index = "CREATE INDEX vectors_hnsw ON vectors USING hnsw (embedding vector_ip_ops)"
         peer = build(connection, column, "HNSW", "vectors_hnsw", index)
         column.note("Times faster than HNSW's build", peer / own)
-        words = f"""SELECT facevw_train('faces', 'SELECT embedding FROM faces WHERE track < {gallery.real}');
+        training = f"SELECT embedding FROM faces WHERE track < {gallery.real}"
+        words = f"""SELECT facevw_train('faces', '{training}');
             CREATE TABLE tracks AS
             SELECT track, facevw_track('faces', embedding) AS words,
                    facevw_signature('faces', embedding) AS signature
@@ -181,7 +183,7 @@ def race_filtered(connection: Connection, column: Column, gallery: Gallery) -> N
 def time_elapsed(connection: Connection, column: Column, gallery: Gallery) -> None:
     """What a backend's CPU time would not show: a second core, and probes that share a pass."""
     probes = probes_of(gallery)
-    for name, settings in ("One core", {}), ("Two cores", TWO_CORES):
+    for name, settings in ("One core", ONE_CORE), ("Two cores", TWO_CORES):
         with connection.transaction():
             for setting, value in settings.items():
                 connection.execute(f"SET LOCAL {setting} = {value}")
