@@ -46,8 +46,9 @@ INSERT INTO queries VALUES
 
 CREATE VIEW verdicts AS
 SELECT name, string_agg(pg_temp.both_ways(replace(replace(query, '$d', 'embedding <=> $p'), '$p',
-                                                  format('(SELECT %s)', probe))), ', ') AS outcome
-FROM queries, unnest(ARRAY['pg_temp.face(7)', 'pg_temp.face(1234)', 'pg_temp.noise(5, 70)', 'NULL::real[]']) probe
+                                                  format('(SELECT %s)', probe))), ', ' ORDER BY n) AS outcome
+FROM queries, unnest(ARRAY['pg_temp.face(7)', 'pg_temp.face(1234)', 'pg_temp.noise(5, 70)', 'NULL::real[]'])
+     WITH ORDINALITY probes (probe, n)
 GROUP BY queries.ctid, name ORDER BY queries.ctid;
 CREATE TABLE first_verdicts AS TABLE verdicts;
 TABLE first_verdicts;

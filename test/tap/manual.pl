@@ -49,6 +49,14 @@ SQL
 like(run_queries($node, 'docs/bi.md', q{}), qr/\|unreviewed\|\|the shop\|data:image/, 'results join their sources');
 run_queries($node, 'docs/erasure.md', q{});
 
+like(run_queries($node, 'docs/embeddings.md', <<'SQL'), qr/^3\|0$/m, 'the nearest embedding is the probe itself');
+CREATE TEMPORARY TABLE faces AS
+SELECT id, id % 5 AS camera, id / 4 AS track, ARRAY[sin(id), cos(id * id), 1]::real[] AS embedding
+FROM generate_series(1, 200) id;
+CREATE TEMPORARY TABLE watches AS SELECT 'watch ' || id AS name, embedding AS probe, 0.01 AS radius FROM faces LIMIT 3;
+SELECT embedding AS probe FROM faces WHERE id = 3 \gset
+SQL
+
 sub anchors_of
 {
 	my ($file) = @_;
