@@ -94,11 +94,24 @@ SELECT state, tracks, casework.verify_log('theft', :'head') FROM casework.cases;
 SELECT count(*) AS names_left FROM casework.log l WHERE l::text ~ 'gate|shop|second';
 SELECT error_of($$SELECT casework.reopen_case('theft')$$);
 
+-- An erased file stays out, under any name, until a manager admits it.
+BEGIN;
+RESET SESSION AUTHORIZATION;
+PREPARE add AS SELECT split_part(error_of($$SELECT casework.add_tracks('other', 'b.mp4', walk('b', 1, 0), sha256 => '\xab')$$), E'\n', 1),
+                      (casework.check_file('other', '{"sha256": "ab"}')).state;
+SELECT casework.add_tracks('other', 'a.mp4', walk('a', 1, 0), sha256 => '\xab'), casework.erase_source('other', 'a.mp4', 'r');
+EXECUTE add;
+SELECT error_of($$SELECT casework.admit_source('other', 'cd', 'r')$$), casework.admit_source('other', 'AB', 'a new warrant');
+EXECUTE add;
+SELECT casework.erase_source('other', 'b.mp4', 'r');
+EXECUTE add;
+ROLLBACK;
+
 -- A manager purges, and with nothing to purge rewrites nothing.
 SELECT awaits_purge FROM casework.cases;
 CALL casework.purge();
 SELECT awaits_purge FROM casework.cases;
-CREATE TEMPORARY TABLE files AS SELECT relfilenode FROM pg_class WHERE relname = 'tracks_by_embedding';
+CREATE TEMPORARY TABLE files AS SELECT relfilenode FROM pg_class WHERE relname = 'tracks_by_embedding_128';
 CALL casework.purge();
 SELECT count(*) AS same_file FROM files JOIN pg_class USING (relfilenode);
 DROP TABLE files;

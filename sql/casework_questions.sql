@@ -80,7 +80,7 @@ SELECT casework.add_tracks('theft', 'crowd', ARRAY(
 SELECT split_part(track, '/', 1) AS seen, count(*), min(place)
 FROM casework.best_per_person(:ask, embedding => embedding_of(20)) GROUP BY 1 ORDER BY 1;
 
--- That growth brought a new codebook, for the other case too.
+-- That growth has not changed the codebook.
 SELECT count(DISTINCT codebook_tag) AS codebooks FROM casework.searches;
 SELECT question, count(*) FROM casework.searches GROUP BY 1 ORDER BY 1;
 
@@ -108,13 +108,39 @@ RESET SESSION AUTHORIZATION;
 SELECT track FROM casework.search('other', 'p', 'W-2', embedding => embedding_of(1), candidates => 1);
 
 -- With a calibration, candidates carry the core's rate for the tracks searched.
-SELECT people FROM facevw_calibrate((SELECT codebook FROM casework_store.galleries),
+SELECT people FROM facevw_calibrate((SELECT codebook FROM casework_store.cases WHERE name = 'theft'),
     'SELECT n AS track, n AS person, embedding_of(n) AS embedding FROM generate_series(101, 160) n');
-SELECT every(fpir = facevw_fpir(codebook, score, CASE score WHEN 'hits' THEN hits ELSE similarity END, 4)) AS as_the_core,
+SELECT every(fpir = facevw_fpir(codebook, score, (SELECT facevw_similarity(signature, facevw_signature_of(codebook, embedding_of(1)))
+                                                  FROM casework_store.tracks WHERE name = track), 4)) AS as_the_core,
        min(fpir) < 1 AS tells_something
 FROM casework.search(:ask, embedding => embedding_of(1), cameras => '{G1}'),
      (SELECT codebook, max(score) AS score FROM facevw_calibration_store GROUP BY 1) calibration;
 SELECT casework.verify_log('theft');
+
+-- Each case has its own model, length and codebook, and its answers do not follow any other case.
+BEGIN;
+SELECT count(casework.open_case(name)) FROM unnest('{short,pixels,more pixels,large}'::text[]) name;
+SELECT casework.add_tracks('short', 's', ARRAY[casework.face('a', embedding => '{1,2}')], 'tiny'),
+       casework.add_tracks('pixels', 's', ARRAY(SELECT casework.face(n::text, image => test_face(n, 0)) FROM generate_series(1, 20) n));
+CREATE TEMPORARY VIEW answers AS
+SELECT place, track, hits, similarity FROM casework.search('pixels', 'p', 'W-1', test_face(3, 1), candidates => 19)
+UNION ALL SELECT place, track, hits, similarity FROM casework.search(:ask, embedding => embedding_of(1), candidates => 19)
+UNION ALL SELECT place, track, hits, similarity FROM casework.search('short', 'p', 'W-1', embedding => '{2,1}');
+CREATE TEMPORARY TABLE before AS TABLE answers;
+SELECT casework.open_gallery('more pixels', 'lbp');
+SELECT casework.add_tracks('more pixels', 's', ARRAY(SELECT casework.face(n::text, image => test_face(n, 2)) FROM generate_series(1, 90) n)),
+       casework.add_tracks('large', 's', ARRAY(SELECT casework.face(n::text, embedding => embedding_of(n % 50, n % 700))
+                                               FROM generate_series(1, 1100) n), 'another');
+SELECT count(*) AS unchanged FROM before NATURAL JOIN answers;
+SELECT case_name, searched_by, method, model FROM casework.cases ORDER BY 1;
+SELECT error_of($$SELECT casework.add_tracks('short', 's', walk('b', 1, 0))$$), error_of($$SELECT casework.open_gallery('pixels', 'lbp')$$);
+
+-- A large case goes through the exact index, to the same rows. Some of its tracks tie.
+SELECT ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', embedding => embedding_of(1), candidates => 30))
+     = ARRAY(SELECT name FROM casework_store.tracks WHERE case_id = (SELECT max(case_id) FROM casework_store.cases)
+             ORDER BY 0 + (embedding <=> embedding_of(1)), name LIMIT 30) AS is_exact;
+SELECT pg_stat_get_xact_numscans('casework_store.tracks_by_embedding_128'::regclass) AS index_scans;
+ROLLBACK;
 
 -- The first paper's methods are re-ranked too.
 SELECT casework.open_case('stills'), name FROM facevw_train('casework lbp', 'SELECT image FROM frames', 'lbp', 160);

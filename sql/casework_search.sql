@@ -15,11 +15,10 @@ FROM casework.searches;
 
 -- The core ranks alike.
 RESET SESSION AUTHORIZATION;
-CREATE TEMPORARY VIEW plain AS
-SELECT name AS track, words, signature::facesignature FROM casework_store.tracks WHERE name !~ 'secret';
-SELECT count(*) AS same_rows
-FROM facevw_search('plain', (SELECT codebook FROM casework_store.galleries), embedding_of(1), 4)
-NATURAL JOIN answer;
+SELECT count(*) AS same_rows FROM answer NATURAL JOIN (
+    SELECT row_number() OVER (ORDER BY distance, track) AS place, track, (1 - distance)::real AS similarity
+    FROM (SELECT name AS track, facevw_embedding(f.embedding) <=> embedding_of(1) AS distance
+          FROM casework_store.tracks JOIN casework_store.frames f USING (track_id) WHERE name !~ 'secret' GROUP BY 1) t) ranked;
 SET SESSION AUTHORIZATION regress_investigator_1;
 
 SELECT track FROM casework.search('theft', 'p', 'W-1', track => 'gate/1', candidates => 2) ORDER BY 1;

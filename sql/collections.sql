@@ -12,16 +12,20 @@ CREATE PROCEDURE "Case 7".add_tracks(first integer, last integer) LANGUAGE sql A
 $$;
 PREPARE refresh AS SELECT * FROM facevw_refresh('"Case 7".seen');
 
--- Nothing to encode, then one track, then a thousand times as many.
+-- Nothing to encode, then one track, then a thousand times as many. No score changes.
 INSERT INTO "Case 7".seen VALUES ('no embedding', NULL);
 EXECUTE refresh;
 CALL "Case 7".add_tracks(1, 1);
 EXECUTE refresh;
 EXECUTE refresh;
+CREATE TABLE "Case 7".first AS SELECT words, signature, mean_embedding FROM :collection;
 CALL "Case 7".add_tracks(2, 1000);
 EXECUTE refresh;
-SELECT (SELECT tag FROM facevw_codebooks WHERE name = :'collection') = tag AS as_if_trained_on_all
-FROM facevw_train('all', 'SELECT track, embedding FROM "Case 7".seen WHERE embedding IS NOT NULL');
+SELECT track AS as_it_was FROM :collection NATURAL JOIN "Case 7".first;
+
+-- The codebook has learned nothing, so its similarity is the cosine but for rounding.
+SELECT every(abs(facevw_similarity(t.signature, f.signature) - (1 - (t.mean_embedding <=> f.mean_embedding))) < 0.005)
+FROM :collection t, "Case 7".first f;
 
 -- What users attach to a track outlasts its encoding.
 ALTER TABLE :collection ADD person text;
@@ -39,30 +43,62 @@ UPDATE "Case 7".seen SET track = 't6' WHERE track = 't7';
 EXECUTE refresh;
 
 PREPARE outdated AS
-SELECT count(*) AS tracks, count(*) FILTER (WHERE t.words IS DISTINCT FROM fresh.words) AS outdated
+SELECT count(*) AS tracks, count(*) FILTER (WHERE (t.words, mean_embedding) IS DISTINCT FROM (fresh.words, mean)) AS outdated
 FROM :collection t FULL JOIN (
-    SELECT track, facevw_track(:'collection', embedding) AS words FROM "Case 7".seen
+    SELECT track, facevw_track(:'collection', embedding) AS words, facevw_embedding(embedding) AS mean FROM "Case 7".seen
     WHERE embedding IS NOT NULL GROUP BY 1) fresh USING (track);
 EXECUTE outdated;
 
--- The codebook and the words change together, or not at all.
-BEGIN;
-CALL "Case 7".add_tracks(1011, 1600);
-EXECUTE refresh;
-EXECUTE outdated;
 EXECUTE attached;
-ROLLBACK;
-EXECUTE outdated;
 SELECT track FROM facevw_search(:'collection', :'collection',
     (SELECT embedding FROM "Case 7".seen WHERE track = 't1009'), 1);
 
--- A calibrated codebook stays, until it is dropped.
+-- A track table of 0.1.0 has a trained codebook and no embeddings. The triggers leave it so. A full
+-- refresh adds them, and replaces the codebook unless that is calibrated.
 BEGIN;
+ALTER TABLE :collection DROP mean_embedding;
+SELECT facevw_drop_codebook(:'collection');
+SELECT frames FROM facevw_train(:'collection', 'SELECT embedding FROM "Case 7".seen');
+SELECT * FROM facevw_refresh('"Case 7".seen', '{t1}');
+SAVEPOINT trained;
+EXECUTE refresh;
+EXECUTE outdated;
+EXECUTE attached;
+ROLLBACK TO trained;
 SELECT people FROM facevw_calibrate(:'collection', $$SELECT *, track AS person FROM "Case 7".seen WHERE track ~ '^t1..$' $$);
-CALL "Case 7".add_tracks(1011, 1600);
 EXECUTE refresh;
-SELECT facevw_drop_codebook(codebook) FROM facevw_calibrations;
-EXECUTE refresh;
+EXECUTE outdated;
+SELECT people FROM facevw_calibrations WHERE codebook = :'collection';
+ROLLBACK;
+
+-- A gallery of pixels trains on its own tracks, again at each fourfold growth, until it is calibrated.
+BEGIN;
+CREATE TABLE "Case 7".crops (track text, frame integer, source text, image bytea);
+SELECT facevw_internal.open_gallery('"Case 7".crops', 'intensity');
+CREATE FUNCTION "Case 7".grow_to(wanted integer) RETURNS integer LANGUAGE sql AS $$
+    INSERT INTO "Case 7".crops (track, image)
+    SELECT n, test_face(n, 0) FROM generate_series((SELECT count(*) + 1 FROM "Case 7".crops)::integer, wanted) n;
+    SELECT count(*) FROM "Case 7".crops_tracks WHERE in_training
+$$;
+SELECT n AS tracks, "Case 7".grow_to(n) AS trained_on FROM unnest('{1,3,4,15,24}'::integer[]) n;
+SELECT people FROM facevw_calibrate(facevw_collection('"Case 7".crops'), 'SELECT *, track AS person FROM "Case 7".crops');
+SELECT "Case 7".grow_to(96) AS trained_on;
+SELECT track, false_positive_rate < 1 AS has_rate
+FROM facevw_internal.search_gallery('"Case 7".crops', test_face(90, 0), NULL, 1);
+SELECT error_of(format($$SELECT facevw_internal.open_gallery('"Case 7".crops', %L)$$, method))
+FROM unnest('{embedding,unknown}'::text[]) method;
+ROLLBACK;
+
+-- One photo is enough to start with any method.
+BEGIN;
+CREATE FUNCTION "Case 7".found_by(method text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('CREATE TABLE "Case 7".%s AS SELECT text ''one'' AS track, 1 AS frame, text ''s'' AS source,
+                    test_face(1, 0) AS image', method);
+    PERFORM facevw_internal.open_gallery('"Case 7".' || method, method);
+    RETURN (SELECT track FROM facevw_internal.search_gallery('"Case 7".' || method, test_face(1, 1), NULL, 5));
+END $$;
+SELECT method, "Case 7".found_by(method) FROM unnest('{whitened,lbp,ldp,intensity,sift}'::text[]) method;
 ROLLBACK;
 
 -- A changed embedding counts, to its last bit. The order of rows and the settings do not.
@@ -107,6 +143,11 @@ CREATE POLICY one_track ON "Case 7".seen USING (track = 't1');
 SET ROLE regress_clerk;
 SELECT error_of('EXECUTE refresh');
 SELECT error_of('DELETE FROM "Case 7".seen');
+RESET ROLE;
+CREATE TRIGGER follow_update AFTER UPDATE ON "Case 7".seen REFERENCING OLD TABLE old_rows NEW TABLE new_rows
+EXECUTE FUNCTION facevw_follow_frames();
+SET ROLE regress_clerk;
+UPDATE "Case 7".seen SET track = track RETURNING track AS unchanged;
 ROLLBACK;
 
 -- Tracks may be numbered.
@@ -122,4 +163,4 @@ ROLLBACK;
 
 SET client_min_messages = warning;
 DROP SCHEMA "Case 7" CASCADE;
-SELECT facevw_drop_codebook(:'collection'), facevw_drop_codebook('all');
+SELECT facevw_drop_codebook(:'collection');

@@ -10,8 +10,7 @@
 #include "base/host.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/server/case.h"
-#include "cli/server/collection.h"
+#include "cli/server/gallery.h"
 #include "cli/support/digest.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
@@ -50,40 +49,14 @@ typedef struct Export
 /* Gives a row for each path under which the file was ingested, the first one first. Frame "0" is
  * the one that search shows. */
 static PGresult *
-find_in_table(PGconn *connection, const char *table, const char *track, const char *frame)
+find_frame(FvwGallery gallery, const char *track, const char *frame)
 {
-	FvwCollection names = fvw_collection_find(connection, table, true);
-	PGresult *found = fvw_collection_select(connection, &names,
-		"SELECT s.source, f.sha256, f.time, jsonb_pretty(to_jsonb(f) - '{image,embedding}'::text[])"
-		" FROM (SELECT * FROM {frames} WHERE track = $1 AND $2::integer IN (0, frame)"
-		"  ORDER BY " FVW_BEST_FRAME_FIRST " LIMIT 1) f JOIN {sources} s USING (sha256)"
-		" ORDER BY s.id",
-		track, frame, NULL);
+	PGresult *found = fvw_gallery_call(&gallery, "find_frame", ", $2, $3", track, frame, NULL);
 
 	if (PQntuples(found) == 0)
-		fvw_fatal("%s has no %s \"%s\"; \"facevw search\" gives the tracks' names", names.frames,
+		fvw_fatal("%s has no %s \"%s\"; \"facevw search\" gives the tracks' names", gallery.name,
 			strcmp(frame, "0") == 0 ? "ingested track" : "such frame of track", track);
-	fvw_collection_free(&names);
-	return found;
-}
-
-static PGresult *
-find_in_case(PGconn *connection, const char *case_name, const char *track, const char *frame)
-{
-	fvw_require_casework(connection);
-
-	PGresult *found = fvw_select(connection,
-		"SELECT source, sha256, seconds,"
-		" jsonb_pretty(to_jsonb(f) || jsonb_build_object('source', source, 'sha256', sha256))"
-		" FROM casework.frames f JOIN casework.tracks USING (case_name, track)"
-		" JOIN casework.sources USING (case_name, source)"
-		" WHERE case_name = $1 AND track = $2 AND $3::integer IN (0, frame) AND sha256 IS NOT NULL"
-		" AND seconds IS NOT NULL ORDER BY box_width * box_height DESC NULLS LAST, frame LIMIT 1",
-		case_name, track, frame, NULL);
-
-	if (PQntuples(found) == 0)
-		fvw_fatal("case \"%s\" has no such ingested track or frame; casework.frames lists them",
-			case_name);
+	fvw_free(gallery.name);
 	return found;
 }
 
@@ -249,8 +222,8 @@ fvw_export_command(int argc, char **argv)
 		fvw_usage_error(argv[0], "give exactly one track");
 
 	PGconn *connection = fvw_connect(&login);
-	PGresult *found = case_name != NULL ? find_in_case(connection, case_name, argv[operand], number)
-										: find_in_table(connection, table, argv[operand], number);
+	PGresult *found =
+		find_frame(fvw_gallery_find(connection, table, case_name), argv[operand], number);
 
 	PQfinish(connection);
 

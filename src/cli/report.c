@@ -4,7 +4,7 @@
 #include "base/host.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "cli/server/case.h"
+#include "cli/server/gallery.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
@@ -30,7 +30,7 @@ fvw_report_command(int argc, char **argv)
 
 	PGconn *connection = fvw_connect(&login);
 
-	fvw_require_casework(connection);
+	fvw_require_extension(connection, "facevw_casework");
 
 	char *page =
 		fvw_take_value(fvw_select(connection, "SELECT casework.report($1)", argv[operand], NULL));

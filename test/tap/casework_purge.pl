@@ -11,14 +11,17 @@ my $node = start_casework('casework_purge');
 my $folder = PostgreSQL::Test::Utils::tempdir();
 
 # The name is put together in SQL, so that no catalog holds it. A chosen codebook keeps the words as they are.
+# The track is in a case of embeddings, and in one of pixels, whose words are in an index.
 sql_as($node, 'postgres', <<'SQL');
 SELECT "face tools".facevw_train('chosen', $$SELECT embedding_of(n::text) AS embedding FROM generate_series(1, 50) n$$);
-SELECT casework.use_codebook('chosen');
+SELECT "face tools".facevw_train('pixels', $$SELECT image FROM frames WHERE track !~ 'person04'$$);
+SELECT casework.use_codebook('chosen'), casework.use_codebook('pixels'), casework.open_case('album');
 CREATE ROLE manager_1 LOGIN IN ROLE facevw_manager;
-SELECT casework.assign('theft', 'manager_1', 'manager');
+SELECT casework.assign(case_name, 'manager_1', 'manager') FROM casework.cases;
 SELECT casework.add_tracks('theft', 'kept', array_agg(face)) FROM faces WHERE track !~ 'person04';
 SELECT casework.add_tracks('theft', 'kept', ARRAY[casework.face('Erased' || 'Name', 1, image, embedding_of('erased'))])
 FROM faces WHERE track ~ 'person04' LIMIT 1;
+SELECT casework.add_tracks('album', 'kept', ARRAY[casework.face('pixels', 1, image)]) FROM faces WHERE track ~ 'person04' LIMIT 1;
 CREATE TEMPORARY TABLE probe AS SELECT image FROM frames WHERE track ~ 'person01' LIMIT 1;
 DROP TABLE frames CASCADE;
 SELECT casework.describe_track('theft', 'ErasedName', '{"note": "ErasedNote"}');
@@ -32,16 +35,17 @@ RESET SESSION AUTHORIZATION;
 ANALYZE;
 SQL
 
-my ($image, $embedding, $signature, $raw, $words, $own_words) = split /\|/, sql_as($node, 'postgres', <<'SQL');
-SELECT encode(substr(image, 600, 32), 'hex'), encode(substr(array_send(embedding), 21, 64), 'hex'),
+my ($image, $embedding, $signature, $raw, $words, $own_words, $mean) = split /\|/, sql_as($node, 'postgres', <<'SQL');
+SELECT encode(substr(image, 600, 32), 'hex'), encode(substr(array_send(frames.embedding), 21, 64), 'hex'),
        right(signature::text, 64), right(raw_signature::text, 64), array_to_string(words[2:9], ','),
-       array_to_string(ARRAY(SELECT unnest(words[20:]) EXCEPT
-                             SELECT unnest(words) FROM casework_store.tracks WHERE name <> 'ErasedName'), ',')
+       (SELECT array_to_string(words[20:], ',') FROM casework_store.tracks WHERE name = 'pixels'),
+       encode(substr(array_send(tracks.embedding), 21, 64), 'hex')
 FROM casework_store.tracks JOIN casework_store.frames USING (track_id) WHERE name = 'ErasedName'
 SQL
 my %traces = (
 	crop => pack('H*', $image),
 	embedding => pack('L*', unpack '(x4 N)*', pack 'H*', $embedding),
+	'mean embedding' => pack('L*', unpack '(x4 N)*', pack 'H*', $mean),
 	signature => pack('H*', $signature),
 	'raw signature' => pack('H*', $raw),
 	words => pack('l*', split /,/, $words),
@@ -49,7 +53,7 @@ my %traces = (
 
 sub traces_found
 {
-	my $index = sql_as($node, 'postgres', q{CHECKPOINT; SELECT pg_relation_filepath('casework_store.tracks_by_embedding')});
+	my $index = sql_as($node, 'postgres', q{CHECKPOINT; SELECT pg_relation_filepath('casework_store.tracks_by_image')});
 	my %found;
 	my $search_file = sub {
 		return if !-f;
@@ -72,7 +76,7 @@ append_to_file("$folder/search.sql",
 	q{SELECT casework.search('theft', 'p', 'W-1', embedding => embedding_of('erased', 'c'));});
 sql_as($node, 'postgres', <<"SQL");
 BEGIN;
-SELECT casework.erase_track('theft', 'ErasedName', 'a bystander');
+SELECT casework.erase_track('theft', 'ErasedName', 'a bystander'), casework.erase_track('album', 'pixels', 'the same');
 \\! psql -Xq -d "$connection" -f $folder/search.sql
 COMMIT;
 VACUUM;

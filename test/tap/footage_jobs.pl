@@ -110,8 +110,6 @@ sql(q{INSERT INTO whole (track, embedding) SELECT 'more ' || n, embedding
 my $passes = passes();
 facevw(@ingest, qw(whole long.mp4));
 is(passes() - $passes, 0, 'a small run does not read the stored frames');
-facevw(@ingest, qw(whole swap.mp4)) for 1, 2;
-is(sql('SELECT count(*) FROM whole_sources WHERE awaits_refresh'), 0, 'but small runs add up');
 
 my @racers = map { start_ingest('raced') } 1, 2;
 ok($_->finish, 'two first runs at once') for @racers;

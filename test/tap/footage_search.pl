@@ -49,14 +49,13 @@ facevw('ingest', @quick, 'clips');
 my ($best) = candidates(portrait(1, 2));
 is($best->{source}, getcwd() . '/clips/one.mp4', 'one short clip is enough to start');
 is($best->{sha256}, sha256_hex(slurp_file('clips/one.mp4')), 'with its hash');
-my $first_tag = sql('SELECT tag FROM facevw_codebooks');
 
 my $odd = qq{-a: "b's" <img src=x>,\n\e[2J %d \xe9\x9d\xa2.mp4};
 film("clips/$odd", 2, 1);
 film("clips/not utf-8 \xff.mp4", 3, 1);
 film('clips/four.mp4', 4, 1);
 facevw('ingest', @quick, 'clips');
-isnt(sql('SELECT tag FROM facevw_codebooks'), $first_tag, 'a grown collection gets a new codebook');
+is_deeply((candidates(portrait(1, 2)))[0], $best, 'a candidate keeps its scores as the gallery grows');
 
 my @found = candidates('--sheet', 'sheet.html', portrait(2, 2));
 utf8::encode(my $source = $found[0]{source});

@@ -19,7 +19,7 @@ COMMENT ON SCHEMA casework IS 'the functions and views of facevw_casework';
 CREATE SCHEMA casework_store;
 COMMENT ON SCHEMA casework_store IS 'internal: the tables and helpers of facevw_casework';
 
--- The core's schema may be open to users, so it stays off the path: see 10-core.sql.
+-- The core's schema may be open to users, so it stays off the path: see 10-core-types.sql.
 SET LOCAL search_path = casework_store, pg_temp;
 
 -- The functions run as facevw_casework, and only the policies keep it to the caller's cases.

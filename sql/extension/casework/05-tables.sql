@@ -2,6 +2,9 @@
 --
 -- There are no foreign keys: a parallel restore loads an extension's tables in any order, and an
 -- open erasure would block searches. Every change goes through a function that locks the case.
+--
+-- A dump of 0.1.0 loads into these tables by column name, so columns are only ever added. The log's
+-- digests cover whole rows of the log and its records, so those tables never change.
 
 CREATE TABLE cases (
     case_id serial PRIMARY KEY,
@@ -12,7 +15,12 @@ CREATE TABLE cases (
     opened_at timestamptz NOT NULL DEFAULT now(),
     metadata jsonb,
     hold text,
-    keep_until timestamptz
+    keep_until timestamptz,
+    method text, -- NULL beside a kind marks a case of 0.1.0: see adopt_case
+    model text,
+    dimensions integer,
+    codebook text,
+    trained_tracks bigint -- NULL unless the codebook has learned from this case's pixels
 );
 COMMENT ON TABLE cases IS 'cases; every change to a case''s material locks its row';
 
@@ -31,9 +39,9 @@ CREATE TABLE galleries (
     kind text PRIMARY KEY,
     codebook text,
     model text,
-    trained_tracks bigint -- NULL if an administrator chose the codebook
+    trained_tracks bigint -- NULL if an administrator chose the codebook; otherwise 0.1.0 trained it
 );
-COMMENT ON TABLE galleries IS 'the codebook that all cases of one kind share';
+COMMENT ON TABLE galleries IS 'the codebook that new cases of one kind take, instead of one of their own';
 
 CREATE TABLE sources (
     source_id bigserial PRIMARY KEY,
@@ -55,7 +63,7 @@ CREATE TABLE sources (
 CREATE UNIQUE INDEX ON sources (case_id, sha256);
 COMMENT ON TABLE sources IS 'videos, photos and folders of crops';
 
--- 10-core.sql adds the columns that have the core's types.
+-- 10-core-types.sql adds the columns that have the core's types.
 CREATE TABLE tracks (
     track_id bigserial PRIMARY KEY,
     case_id integer NOT NULL,
@@ -91,6 +99,8 @@ CREATE TABLE frames (
     image_sha256 bytea,
     embedding real[],
     image bytea,
+    confidence real,
+    stream integer NOT NULL DEFAULT 1,
     UNIQUE (case_id, fingerprint),
     UNIQUE (track_id, frame)
 );
@@ -135,7 +145,6 @@ CREATE TABLE log (
     parents bytea[] NOT NULL,
     digest bytea NOT NULL
 );
-CREATE INDEX ON log (case_id);
 COMMENT ON TABLE log IS 'the append-only log; each entry''s digest covers those of its parents';
 
 CREATE TABLE tips (
@@ -225,4 +234,11 @@ CREATE TABLE verdicts (
     UNIQUE (search, place, reviewer)
 );
 COMMENT ON TABLE verdicts IS 'record: one reviewer''s verdict on one candidate';
+
+CREATE TYPE casework.candidate AS (
+    search text, place integer, person integer, track text, source text, camera text, location text,
+    seen_at timestamptz, start_seconds float8, end_seconds float8, face_pixels integer,
+    hits integer, similarity real, likeness real, fpir float8
+);
+COMMENT ON TYPE casework.candidate IS 'a row of an answer: a track for a person to review';
 

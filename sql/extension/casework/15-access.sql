@@ -1,4 +1,11 @@
 -- Who may do what in which case. People are known by session_user, which SET ROLE does not change.
+--
+-- Locks are taken in one order, so that no two calls can deadlock:
+--   1. The table "cases". Every call reads it first, if only through my_cases. use_codebook locks it
+--      against all changes, and the last step of a purge against everything.
+--   2. The rows of the cases that a call changes, in the order of their numbers: see lock_case.
+--   3. All other rows, and codebooks. They belong to one case, so the holder of its row meets nobody.
+-- Questions take only the first. They add rows of their own, and skip the log's locked tips.
 
 -- A new role does not inherit the duties of an old one's name.
 CREATE FUNCTION is_in_force(m members) RETURNS boolean LANGUAGE sql STABLE
@@ -53,6 +60,7 @@ DECLARE
 BEGIN
     -- An update, so that an older snapshot fails instead of missing a hold or a new track.
     UPDATE cases SET state = state WHERE case_id = it.case_id;
+    PERFORM adopt_case(it.case_id) WHERE it.kind IS NOT NULL AND it.method IS NULL;
     RETURN find_case(case_name, duties, must_be_open);
 END $$;
 COMMENT ON FUNCTION lock_case IS 'find_case, for a change to the case or its material';

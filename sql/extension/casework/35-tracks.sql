@@ -39,94 +39,106 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION new_track IS 'a track without frames yet';
 
-CREATE FUNCTION finish_tracks(it cases, track_ids bigint[], added integer) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    UPDATE cases SET kind = it.kind, tracks = tracks + added WHERE case_id = it.case_id;
-    IF NOT train_if_due(it.kind) THEN
-        PERFORM refresh_tracks(it.kind, track_ids);
-    END IF;
-END $$;
-COMMENT ON FUNCTION finish_tracks IS 'counts and encodes tracks whose frames have changed';
-
 -- The same picture in another source is other evidence: it was found in another place.
-CREATE FUNCTION fingerprint_of(in_source bigint, face casework.frame) RETURNS bytea LANGUAGE sql STABLE
-RETURN sha256(convert_to(format('%s %L %L', in_source, face.track, coalesce(face.file, face.frame::text)), 'UTF8')
-              || coalesce(float8send(face.seconds), '') || coalesce(array_send(face.embedding), '')
+CREATE FUNCTION fingerprint_of(in_source bigint, face facevw_internal.face) RETURNS bytea LANGUAGE sql STABLE
+RETURN sha256(convert_to(format('%s %L %L', in_source, face.track, coalesce(face.source, face.frame::text)), 'UTF8')
+              || coalesce(float8send(face.time), '') || coalesce(array_send(face.embedding), '')
               || coalesce(face.image, ''));
 COMMENT ON FUNCTION fingerprint_of IS 'tells one frame from another';
 
+CREATE FUNCTION with_kind(it cases, faces facevw_internal.face[], model text) RETURNS cases LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    it.kind := coalesce(it.kind, (SELECT CASE WHEN every(f.embedding IS NOT NULL) THEN 'embedding' ELSE 'image' END
+                                  FROM unnest(faces) f));
+    IF it.kind = 'embedding' THEN
+        it.model := facevw_internal.check_model(it.model, model);
+        it.dimensions := coalesce(it.dimensions, cardinality((faces[1]).embedding));
+    END IF;
+    RETURN it;
+END $$;
+COMMENT ON FUNCTION with_kind IS 'the case as it is with these faces: its first ones decide what it is searched by';
+
 -- A track that cannot be encoded as the case's others are would never be found.
-CREATE FUNCTION check_face(it cases, face casework.frame) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION problem_of(kind text, face facevw_internal.face) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE
+    WHEN face.frame IS NULL THEN 'has no number'
+    WHEN kind = 'embedding' AND face.embedding IS NULL THEN 'has no embedding'
+    WHEN kind = 'image' AND face.image IS NULL THEN 'has no image'
+    WHEN greatest(abs(face.time), abs(face.track_start), abs(face.track_end)) >= 1e9
+        THEN 'has a time that is not within 1e9 seconds'
+    WHEN face.image IS NOT NULL THEN 'is bad: ' || image_problem(face.image) END;
+COMMENT ON FUNCTION problem_of IS 'why a case cannot use a frame, or NULL';
+
+-- track_ids holds the numbers of the faces' tracks, in the order of their names.
+CREATE FUNCTION store_faces(it cases, in_source bigint, track_ids bigint[], faces facevw_internal.face[])
+RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    problem text := CASE
-        WHEN face.frame IS NULL THEN 'has no number'
-        WHEN it.kind = 'embedding' AND face.embedding IS NULL THEN 'has no embedding'
-        WHEN it.kind = 'image' AND face.image IS NULL THEN 'has no image'
-        WHEN NOT (0 <= ALL (ARRAY[face.seconds, face.track_start, face.track_end])
-                  AND 1e9 > ALL (ARRAY[face.seconds, face.track_start, face.track_end]))
-            THEN 'has a time that is not from 0 to 1e9 seconds'
-        ELSE 'is bad: ' || image_problem(face.image) END;
+    stored bigint;
 BEGIN
-    IF problem IS NOT NULL THEN
-        PERFORM refuse('data_exception', format('frame %s of track "%s" %s', face.frame, face.track, problem),
-                       format('Case "%s" is searched by %s. facevw ingest gives both images and embeddings.',
-                              it.name, it.kind));
-    END IF;
-END $$;
-COMMENT ON FUNCTION check_face IS 'refuses a frame that the case cannot use';
+    PERFORM refuse('data_exception', format('frame %s of track "%s" %s', f.frame, f.track, problem_of(it.kind, f)),
+                   format('Case "%s" is searched by %s. facevw ingest gives both images and embeddings.', it.name, it.kind))
+    FROM unnest(faces) f WHERE problem_of(it.kind, f) IS NOT NULL;
 
-CREATE FUNCTION store_faces(it cases, in_source bigint, id bigint, faces casework.frame[]) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM check_face(it, f) FROM unnest(faces) f;
     INSERT INTO frames (track_id, case_id, frame, seconds, start_seconds, end_seconds, box, file,
-                        fingerprint, image_sha256, embedding, image)
-    SELECT id, it.case_id, f.frame, f.seconds,
-           least(f.seconds, CASE row_number() OVER (ORDER BY f.seconds, f.frame) WHEN 1 THEN f.track_start END),
-           greatest(f.seconds,
-                    CASE row_number() OVER (ORDER BY f.seconds, f.frame) WHEN cardinality(faces) THEN f.track_end END),
-           f.box, f.file, fingerprint_of(in_source, f), sha256(f.image), f.embedding, f.image
-    FROM unnest(faces) f ORDER BY f.frame
+                        fingerprint, image_sha256, embedding, image, confidence, stream)
+    SELECT track_ids[dense_rank() OVER (ORDER BY f.track COLLATE "C")], it.case_id, f.frame, f.time,
+           least(f.time, CASE WHEN lag(true) OVER in_time IS NULL THEN f.track_start END),
+           greatest(f.time, CASE WHEN lead(true) OVER in_time IS NULL THEN f.track_end END),
+           f.box, f.source, fingerprint_of(in_source, f), sha256(f.image), f.embedding, f.image, f.confidence,
+           coalesce(f.stream, 1)
+    FROM unnest(faces) f WINDOW in_time AS (PARTITION BY f.track COLLATE "C" ORDER BY f.time, f.frame)
     ON CONFLICT DO NOTHING;
-    IF (SELECT count(*) FROM frames WHERE track_id = id AND frame >= (SELECT min(f.frame) FROM unnest(faces) f))
-       < cardinality(faces) THEN
-        PERFORM refuse('unique_violation', format('track "%s" has a frame twice', faces[1].track),
-                       'Give each frame of a track a number of its own.');
+    GET DIAGNOSTICS stored = ROW_COUNT;
+    IF stored < cardinality(faces) THEN
+        PERFORM refuse('unique_violation', format('track "%s" has a frame twice', f.track),
+                       'Give each frame of a track a number of its own.')
+        FROM (SELECT track FROM unnest(faces) f GROUP BY track
+              ORDER BY count(*) - least(count(DISTINCT frame), count(DISTINCT fingerprint_of(in_source, f))) DESC LIMIT 1) f;
     END IF;
 END $$;
-COMMENT ON FUNCTION store_faces IS 'adds frames to the end of a track';
+COMMENT ON FUNCTION store_faces IS 'adds frames to tracks';
 
--- Examined again with other settings, a file gives many of its tracks again: within the time of an
--- earlier track, at its place and with its face.
-CREATE FUNCTION is_repeated(in_source bigint, faces casework.frame[]) RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION new_faces(it cases, in_source bigint, faces facevw_internal.face[])
+RETURNS facevw_internal.face[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- A track that ended well before all of these cannot be repeated by any.
+    earlier facevw_internal.face[] := ARRAY(
+        SELECT facevw_internal.face(t.name, embedding => f.embedding, box => f.box, stream => f.stream,
+                                    track_start => t.start_seconds, track_end => t.end_seconds)
+        FROM tracks t, LATERAL (SELECT embedding, box, stream FROM frames WHERE track_id = t.track_id OFFSET 0) f
+        WHERE t.source_id = in_source AND t.end_seconds > (SELECT min(track_end) - 10 FROM unnest(faces)));
 BEGIN
-    RETURN EXISTS (
-        SELECT FROM tracks t JOIN frames old USING (track_id), unnest(faces) new
-        WHERE t.source_id = in_source AND t.start_seconds <= new.track_start + 0.3
-          AND t.end_seconds >= new.track_end - 0.3 AND old.box @> center(new.box)
-          AND similarity(t.raw_signature, raw_signature(new.embedding)) >= 0.975);
+    RETURN ARRAY(
+        SELECT f FROM unnest(faces) f
+        WHERE (SELECT true FROM frames WHERE case_id = it.case_id AND fingerprint = fingerprint_of(in_source, f)) IS NULL
+          AND (cardinality(earlier) = 0 OR (f.track IN (SELECT later FROM facevw_internal.repeated_tracks(earlier, faces))) IS NOT TRUE));
 END $$;
-COMMENT ON FUNCTION is_repeated IS 'whether a source has this track already';
+COMMENT ON FUNCTION new_faces IS 'leaves out the frames that a source has, and the tracks that repeat one of its own';
 
--- The plans are kept, and may have been made while the tables were empty.
-CREATE FUNCTION casework.add_tracks(
-    case_name text, source text, faces casework.frame[], model text DEFAULT NULL,
-    sha256 bytea DEFAULT NULL, examination jsonb DEFAULT NULL)
-RETURNS integer LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION is_kept_out(it cases, sha256 text) RETURNS boolean LANGUAGE sql STABLE
+RETURN (SELECT action = 'erase' FROM log
+        WHERE case_id = it.case_id AND action IN ('erase', 'admit source') AND summary -> 'source_sha256' ? sha256
+        ORDER BY ended_at DESC LIMIT 1) IS TRUE;
+COMMENT ON FUNCTION is_kept_out IS 'whether a file has been erased from a case, and not admitted since';
+
+CREATE FUNCTION casework.add_faces(
+    case_name text, source text, faces facevw_internal.face[], model text, sha256 bytea, examination jsonb,
+    OUT tracks integer, OUT frames integer)
+LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
     in_source bigint := (SELECT s.source_id FROM sources s WHERE s.case_id = it.case_id AND s.sha256 = sha256);
     logged log := new_entry(it, 'add tracks');
     about particulars;
-    own casework.frame[];
     track_ids bigint[] := '{}';
 BEGIN
     IF in_source IS NULL THEN
+        IF sha256 IS NOT NULL AND is_kept_out(it, encode(sha256, 'hex')) THEN
+            PERFORM refuse('object_not_in_prerequisite_state', format('this file was erased from case "%s"', case_name),
+                           'The case''s manager can let it in again with casework.admit_source.');
         -- Recorders use their file names again.
-        IF EXISTS (SELECT FROM sources s WHERE s.case_id = it.case_id AND s.name = source AND s.sha256 <> sha256) THEN
+        ELSIF (SELECT s.sha256 FROM sources s WHERE s.case_id = it.case_id AND s.name = source) <> sha256 THEN
             source := format('%s (%s)', source, left(encode(sha256, 'hex'), 12));
         END IF;
         in_source := ensure_source(it, source);
@@ -139,29 +151,30 @@ BEGIN
     IF cardinality(faces) > 0 THEN
         -- Whether a track is taken tells something about the faces that are there.
         PERFORM announce(logged, case_name);
-        it.kind := coalesce(it.kind, (SELECT CASE WHEN every(f.embedding IS NOT NULL) THEN 'embedding'
-                                                  ELSE 'image' END FROM unnest(faces) f));
-        PERFORM join_gallery(it.kind, CASE it.kind WHEN 'embedding' THEN model END);
+        it := with_kind(it, faces, model);
+        faces := new_faces(it, in_source, faces);
+        track_ids := ARRAY(SELECT new_track(it, in_source, name)
+                           FROM (SELECT DISTINCT f.track COLLATE "C" FROM unnest(faces) f ORDER BY 1) names (name));
     END IF;
-    FOR own IN
-        SELECT array_agg(f) FROM unnest(faces) f
-        WHERE (SELECT true FROM frames s
-               WHERE s.case_id = it.case_id AND s.fingerprint = fingerprint_of(in_source, f)) IS NULL
-        GROUP BY f.track ORDER BY f.track COLLATE "C"
-    LOOP
-        CONTINUE WHEN own[1].track_start IS NOT NULL AND is_repeated(in_source, own);
-        track_ids := track_ids || new_track(it, in_source, own[1].track);
-        PERFORM store_faces(it, in_source, track_ids[cardinality(track_ids)], own);
-    END LOOP;
-    IF cardinality(track_ids) > 0 THEN
-        PERFORM finish_tracks(it, track_ids, cardinality(track_ids));
+    tracks := cardinality(track_ids);
+    frames := coalesce(cardinality(faces), 0);
+    IF tracks > 0 THEN
+        PERFORM store_faces(it, in_source, track_ids, faces);
+        PERFORM finish_tracks(it, track_ids, tracks);
     END IF;
     about.source_id := in_source;
-    about.details := jsonb_build_object(
-        'source', source, 'sha256', encode(sha256, 'hex'), 'tracks', cardinality(track_ids));
+    about.details := jsonb_build_object('source', source, 'sha256', encode(sha256, 'hex'), 'tracks', tracks);
     PERFORM append(logged, about);
-    RETURN cardinality(track_ids);
 END $$;
+COMMENT ON FUNCTION casework.add_faces IS 'internal: casework.add_tracks, for faces with all that the client knows of them';
+
+CREATE FUNCTION casework.add_tracks(
+    case_name text, source text, faces casework.frame[], model text DEFAULT NULL,
+    sha256 bytea DEFAULT NULL, examination jsonb DEFAULT NULL)
+RETURNS integer LANGUAGE sql
+RETURN (casework.add_faces(case_name, source, ARRAY(
+    SELECT facevw_internal.face(f.track, f.frame, f.file, f.image, f.embedding, f.seconds, f.box, f.track_start, f.track_end)
+    FROM unnest(faces) f), model, sha256, examination)).tracks;
 COMMENT ON FUNCTION casework.add_tracks IS
     'adds a source''s tracks, leaving out frames that the source has; gives the number of new tracks';
 

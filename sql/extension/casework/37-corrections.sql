@@ -14,18 +14,18 @@ DECLARE
     it cases := lock_case(case_name, '{investigator}');
     in_source bigint := find_source(it, source);
     stored tracks := (SELECT t FROM tracks t WHERE case_id = it.case_id AND name = track);
+    faces facevw_internal.face[] := ARRAY[facevw_internal.face(
+        track, (SELECT coalesce(max(frame), 0) + 1 FROM frames WHERE track_id = stored.track_id),
+        NULL, image, embedding::real[], seconds, box)];
     id bigint;
 BEGIN
     IF stored.source_id <> in_source THEN
         PERFORM refuse('duplicate_object', format('track "%s" is in another source', track),
                        'Name a track of this source, or a new one.');
     END IF;
-    it.kind := coalesce(it.kind, CASE WHEN embedding IS NULL THEN 'image' ELSE 'embedding' END);
-    PERFORM join_gallery(it.kind, NULL);
+    it := with_kind(it, faces, NULL);
     id := coalesce(stored.track_id, new_track(it, in_source, track));
-    PERFORM store_faces(it, in_source, id, ARRAY[casework.face(
-        track, (SELECT coalesce(max(frame), 0) + 1 FROM frames WHERE track_id = id),
-        image, embedding, seconds, box)]);
+    PERFORM store_faces(it, in_source, ARRAY[id], faces);
     PERFORM revise(id);
     PERFORM finish_tracks(it, ARRAY[id], (stored.track_id IS NULL)::integer);
     PERFORM log_change(it, 'add face', jsonb_build_object('track', track, 'seconds', seconds),
@@ -42,7 +42,6 @@ DECLARE
     part_name text;
     moved integer;
 BEGIN
-    PERFORM join_gallery(it.kind, NULL);
     part := new_track(it, whole.source_id, track);
     UPDATE frames SET track_id = part WHERE track_id = whole.track_id AND frame = ANY (moved_frames);
     GET DIAGNOSTICS moved = ROW_COUNT;

@@ -2,16 +2,9 @@
 -- Those in between go into one statement, so that they share a snapshot: a retraining that commits
 -- meanwhile changes neither the codebook nor the words.
 
-CREATE TYPE casework.candidate AS (
-    search text, place integer, person integer, track text, source text, camera text, location text,
-    seen_at timestamptz, start_seconds float8, end_seconds float8, face_pixels integer,
-    hits integer, similarity real, likeness real, fpir float8
-);
-COMMENT ON TYPE casework.candidate IS 'a row of an answer: a track for a person to review';
-
 CREATE TYPE question AS (
     it cases, entry log, about particulars, book codebooks,
-    query query, signature signature, raw_signature signature, probe_track_id bigint,
+    query query, signature signature, embedding real[], probe_track_id bigint,
     source_ids bigint[], seen_from timestamptz, seen_until timestamptz,
     source_names text[], named_ids bigint[], results results[]
 );
@@ -25,6 +18,9 @@ DECLARE
     about particulars;
 BEGIN
     q.it := find_case(case_name, '{investigator}');
+    IF (q.it).kind IS NOT NULL AND (q.it).method IS NULL THEN
+        q.it := lock_case(case_name, '{investigator}'); -- which adopts a restored case of 0.1.0
+    END IF;
     entry := new_entry(q.it, action, require_text(purpose, 'purpose'));
     entry.authorisation := require_text(authorisation, 'authorisation reference');
     PERFORM announce(entry, case_name);
@@ -37,8 +33,8 @@ COMMENT ON FUNCTION begin_question IS 'checks the right to ask, and tells the se
 
 CREATE FUNCTION with_gallery(q question) RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    it cases := q.it;
-    book codebooks := (SELECT b FROM codebooks b WHERE b.kind = it.kind);
+    it cases := (SELECT c FROM cases c WHERE case_id = (q.it).case_id);
+    book codebooks := find_codebook(it.codebook);
     entry log := q.entry;
 BEGIN
     IF it.tracks = 0 OR book.name IS NULL THEN
@@ -48,7 +44,9 @@ BEGIN
     END IF;
     entry.summary := jsonb_build_object(
         'codebook', book.name, 'tag', book.tag, 'codebook_digest', book.digest, 'method', book.method,
-        'grid', CASE WHEN NOT book.global_index THEN book.grid END, 'case_tracks', it.tracks);
+        'grid', CASE WHEN NOT book.global_index THEN book.grid END, 'case_tracks', it.tracks, 'model', it.model,
+        'similarity_of', CASE it.kind WHEN 'image' THEN 'signatures' ELSE 'embeddings' END);
+    q.it := it;
     q.book := book;
     q.entry := entry;
     RETURN q;
@@ -79,9 +77,8 @@ BEGIN
         about.frame_id := stored.frame_id;
         about.image := (SELECT f.image FROM frames f WHERE f.frame_id = stored.frame_id);
         about.details := about.details || jsonb_build_object('track', track);
-        SELECT array_agg(f.image) FILTER (WHERE stored.kind = 'image'),
-               array_agg(f.embedding) FILTER (WHERE stored.kind = 'embedding')
-        INTO images, embeddings FROM frames f WHERE f.track_id = stored.track_id;
+        embeddings := ARRAY[stored.embedding];
+        images := ARRAY(SELECT f.image FROM frames f WHERE f.track_id = stored.track_id AND stored.kind = 'image');
     ELSIF track IS NULL AND (CASE (q.it).kind WHEN 'image' THEN image IS NOT NULL
                                   ELSE cardinality(embeddings) > 0 END) THEN
         IF (q.it).kind = 'embedding' AND image IS NOT NULL AND image_problem(image) IS NOT NULL THEN
@@ -96,12 +93,7 @@ BEGIN
                        format('Case "%s" is searched by %s. facevw search --case takes a photo.',
                               (q.it).name, (q.it).kind));
     END IF;
-    SELECT * INTO q.query, q.signature, q.raw_signature FROM encode_probe(q.book, images, embeddings);
-    -- An empty list would say that the person is not there.
-    IF is_blank(q.query) THEN
-        PERFORM refuse('data_exception', 'the probe has nothing usable in it',
-                       'facevw_inspect says what is wrong with an image.');
-    END IF;
+    SELECT * INTO q.query, q.signature, q.embedding FROM encode_probe(q.it, images, embeddings);
     q.about := about;
     RETURN q;
 END $$;
@@ -136,12 +128,11 @@ COMMENT ON FUNCTION with_filters IS 'narrows a question to some sources and a sp
 
 -- Inlined into plans that are made for each call, where the filters that are NULL fall away.
 -- A source without a recording start may be from any time.
-CREATE FUNCTION gallery(
-    of_case integer, of_kind text, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
+CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
 RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM tracks t
-    WHERE t.case_id = of_case AND t.kind = of_kind
+    WHERE t.case_id = of_case
       AND (source_ids IS NULL OR t.source_id = ANY (source_ids))
       AND (seen_from IS NULL AND seen_until IS NULL OR (
           SELECT s.started_at IS NULL
@@ -152,4 +143,10 @@ BEGIN ATOMIC
           FROM sources s WHERE s.source_id = t.source_id));
 END;
 COMMENT ON FUNCTION gallery IS 'the tracks that pass the filters';
+
+CREATE FUNCTION likeness(embedding real[], signature signature, other_embedding real[], other_signature signature)
+RETURNS real LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN embedding IS NULL THEN similarity(signature, other_signature)
+            ELSE (1 - distance(embedding, other_embedding))::real END;
+COMMENT ON FUNCTION likeness IS 'the cosine of two embeddings or, in a case of pixels, of two signatures';
 

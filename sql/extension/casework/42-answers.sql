@@ -1,20 +1,20 @@
 -- Scoring, saving and showing the tracks that answer a question.
 
--- The plans are kept, and may have been made while the tables were empty.
+-- A calibration holds for the codebook's own scores, so the rate is read from those, whatever ranks the list.
 CREATE FUNCTION with_results(q question, track_ids bigint[], people integer[] DEFAULT NULL)
-RETURNS question LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
+RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     logged log := q.entry;
     book codebooks := q.book;
-    score text := CASE WHEN 'similarity' = ANY (book.calibrated) THEN 'similarity' ELSE 'hits' END;
+    score text := book.calibrated_score;
     gallery_size bigint := (q.it).tracks;
     thresholds float8[];
     rates float8[];
 BEGIN
-    IF q.query IS NOT NULL AND book.calibrated IS NOT NULL THEN
+    IF q.query IS NOT NULL AND score IS NOT NULL THEN
         IF q.source_ids IS NOT NULL THEN
-            EXECUTE 'SELECT greatest(count(*), 1) FROM gallery($1, $2, $3, $4, $5)' INTO gallery_size
-            USING logged.case_id, book.kind, q.source_ids, q.seen_from, q.seen_until;
+            EXECUTE 'SELECT greatest(count(*), 1) FROM gallery($1, $2, $3, $4)' INTO gallery_size
+            USING logged.case_id, q.source_ids, q.seen_from, q.seen_until;
         END IF;
         SELECT array_agg(threshold ORDER BY threshold), array_agg(fpir ORDER BY threshold)
         INTO thresholds, rates FROM fpir_curve(book.name, score, gallery_size);
@@ -26,14 +26,13 @@ BEGIN
         SELECT ROW(logged.entry, listed.place, t.case_id, t.track_id, t.frame_id, listed.person, t.name, s.name,
                    s.sha256, s.camera, s.location, s.time_zone,
                    s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)),
-                   t.start_seconds, t.end_seconds, least(width(f.box), height(f.box)), t.hits, t.similarity,
-                   CASE book.kind WHEN 'image' THEN t.similarity ELSE similarity(q.raw_signature, t.raw_signature) END,
+                   t.start_seconds, t.end_seconds, least(width(f.box), height(f.box)), t.hits, t.likeness, t.likeness,
                    CASE WHEN rates IS NOT NULL THEN coalesce(rates[width_bucket(
-                       CASE score WHEN 'hits' THEN t.hits ELSE t.similarity END::float8, thresholds)], 1) END,
-                   CASE book.kind WHEN 'image' THEN region_hits(t.words, q.query) END, f.image_sha256,
+                       CASE score WHEN 'hits' THEN t.hits ELSE similarity(q.signature, t.signature) END::float8, thresholds)], 1) END,
+                   CASE t.kind WHEN 'image' THEN region_hits(t.words, q.query) END, f.image_sha256,
                    NULL)::results
         FROM unnest(track_ids, people) WITH ORDINALITY listed (track_id, person, place),
-             LATERAL (SELECT *, -distance(words, q.query) AS hits, similarity(q.signature, signature)
+             LATERAL (SELECT *, hits(words, q.query), likeness(q.embedding, q.signature, embedding, signature)
                       FROM tracks WHERE track_id = listed.track_id OFFSET 0) t,
              LATERAL (SELECT * FROM sources WHERE source_id = t.source_id OFFSET 0) s,
              LATERAL (SELECT box, image_sha256 FROM frames WHERE frame_id = t.frame_id OFFSET 0) f);
@@ -52,7 +51,7 @@ END;
 COMMENT ON FUNCTION saved_answer IS 'the results of a logged question';
 
 CREATE FUNCTION answer(q question) RETURNS SETOF casework.candidate
-LANGUAGE plpgsql ROWS 10 SET enable_seqscan = off AS $$
+LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     logged log := q.entry;
 BEGIN
@@ -80,7 +79,7 @@ DECLARE
     logged log;
 BEGIN
     SELECT * INTO logged FROM log
-    WHERE entry = search AND summary ? 'candidates' AND case_id = ANY (my_cases(duties));
+    WHERE entry = search AND summary ? 'candidates' AND array_position(my_cases(duties), case_id) > 0;
     IF NOT FOUND THEN
         PERFORM refuse('undefined_object', format('you have no search "%s"', search),
                        'casework.searches lists those of your cases.');

@@ -1,22 +1,39 @@
 -- The logged search.
 
-CREATE FUNCTION best_first(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan AS $$
+-- A search through the exact index reads the codes of all cases, each in about a hundredth of the time
+-- that comparing a track takes. The planner cannot weigh that before ANALYZE, so it is decided here.
+CREATE FUNCTION is_worth_the_index(it cases) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+BEGIN
+    RETURN it.dimensions IN (128, 512)
+       AND 100 * it.tracks::bigint >= (SELECT sum(tracks) FROM cases WHERE dimensions = it.dimensions);
+END $$;
+COMMENT ON FUNCTION is_worth_the_index IS 'whether the exact index is quicker than comparing all of a case''s tracks';
+
+CREATE FUNCTION best_by_index(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
+BEGIN
+    RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE cardinality(embedding) = (q.it).dimensions AND track_id IS DISTINCT FROM q.probe_track_id
+                 ORDER BY distance(embedding, q.embedding), name LIMIT wanted);
+END $$;
+COMMENT ON FUNCTION best_by_index IS 'best_first, through the exact index';
+
+CREATE FUNCTION best_first(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     it cases := q.it;
-    probe query := q.query;
 BEGIN
-    RETURN ARRAY(
-        SELECT track_id
-        FROM (SELECT track_id, name, signature, distance(words, probe)
-              FROM gallery(it.case_id, it.kind, q.source_ids, q.seen_from, q.seen_until)
-              WHERE matches(words, probe) AND (q.probe_track_id IS NULL OR track_id <> q.probe_track_id)
-              ORDER BY distance, name
-              LIMIT greatest(wanted, CASE WHEN q.signature IS NOT NULL THEN 100 END)) shortlist
-        ORDER BY similarity(q.signature, signature) DESC NULLS LAST, distance, name
-        LIMIT wanted);
+    IF it.kind = 'image' THEN
+        RETURN best_by_words(ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)
+                                   WHERE track_id IS DISTINCT FROM q.probe_track_id),
+                             it.codebook, q.query, q.signature, wanted);
+    ELSIF it.tracks > 1000 AND is_worth_the_index(it) THEN
+        RETURN best_by_index(q, wanted);
+    END IF;
+    RETURN ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE track_id IS DISTINCT FROM q.probe_track_id
+                 ORDER BY distance(embedding, q.embedding), name LIMIT wanted);
 END $$;
-COMMENT ON FUNCTION best_first IS 'a short list from the index, ranked as facevw_search ranks it';
+COMMENT ON FUNCTION best_first IS 'the tracks most like the probe, as the core ranks them';
 
 CREATE FUNCTION require_count(candidates integer) RETURNS integer LANGUAGE plpgsql STABLE AS $$
 BEGIN

@@ -2,10 +2,11 @@
 
 CREATE FUNCTION with_likeness(q question, min_likeness float8) RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    it cases := q.it;
     book codebooks := q.book;
     bound float8 := coalesce(min_likeness, CASE
         WHEN book.method = 'whitened' THEN 0.4
-        WHEN book.method = 'embedding' AND book.dimensions = 128 AND coalesce(book.model, 'dlib') ILIKE 'dlib%' THEN 0.952 END);
+        WHEN it.dimensions = 128 AND coalesce(it.model, 'dlib') ILIKE 'dlib%' THEN 0.952 END);
 BEGIN
     IF NOT book.has_signatures THEN
         PERFORM refuse('feature_not_supported', format('method %s has no signatures', book.method),
@@ -13,7 +14,7 @@ BEGIN
     ELSIF bound IS NULL THEN
         PERFORM refuse('invalid_parameter_value',
                        format('min_likeness has no default for %s', CASE book.method
-                           WHEN 'embedding' THEN coalesce(book.model, 'embeddings') || ' of length ' || book.dimensions
+                           WHEN 'embedding' THEN coalesce(it.model, 'embeddings') || ' of length ' || book.dimensions
                            ELSE book.method END),
                        'Give the likeness that separates people in your own labelled tracks.');
     ELSIF NOT (bound > 0 AND bound <= 1) THEN
@@ -24,27 +25,31 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_likeness IS 'sets the likeness from which tracks are taken for one person''s';
 
+CREATE FUNCTION with_person(q question, image bytea, embedding float8[], track text, min_likeness float8)
+RETURNS question LANGUAGE sql STABLE
+RETURN with_likeness(with_probe(with_gallery(q), image, embedding::real[], track), min_likeness);
+COMMENT ON FUNCTION with_person IS 'the steps that start every question about the person in a probe';
+
 CREATE FUNCTION least_likeness(q question) RETURNS float8 LANGUAGE sql IMMUTABLE
 RETURN ((q.about).details -> 'min_likeness')::float8;
 COMMENT ON FUNCTION least_likeness IS 'what with_likeness has set';
 
 CREATE FUNCTION tracks_in(q question) RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM gallery((q.it).case_id, (q.it).kind, q.source_ids, q.seen_from, q.seen_until);
+    SELECT * FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until);
 END;
 COMMENT ON FUNCTION tracks_in IS 'the tracks that a question is about';
 
--- Compares every signature, since a short list could cut a long series of appearances off.
+-- Compares every track, since a short list could cut a long series of appearances off.
 CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    probe signature := coalesce(q.raw_signature, q.signature);
     bound float8 := least_likeness(q);
 BEGIN
     RETURN ARRAY(
         SELECT t.track_id FROM tracks_in(q) t JOIN sources s USING (source_id)
         WHERE coalesce(t.revision, t.track_id) > after_revision
-          AND similarity(probe, coalesce(t.raw_signature, t.signature)) >= bound
+          AND likeness(q.embedding, q.signature, t.embedding, t.signature) >= bound
         ORDER BY s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)),
                  s.name COLLATE "C", t.start_seconds, t.name);
 END $$;
@@ -92,7 +97,7 @@ BEGIN
     -- They are not candidates for a probe, so they get no scores.
     q.query := NULL;
     q.signature := NULL;
-    q.raw_signature := NULL;
+    q.embedding := NULL;
     RETURN with_results(q, track_ids, people);
 END $$;
 COMMENT ON FUNCTION with_people IS 'with_results, for tracks in groups that are each seen in so many sources';
@@ -108,7 +113,7 @@ DECLARE
     q question := begin_question(case_name, 'appearances', purpose, authorisation);
 BEGIN
     RETURN QUERY SELECT a.*
-    FROM with_filters(with_likeness(with_probe(with_gallery(q), image, embedding::real[], track), min_likeness),
+    FROM with_filters(with_person(q, image, embedding, track, min_likeness),
                       sources, cameras, locations, seen_from, seen_until, source_metadata) asked,
          answer(with_results(asked, alike(asked))) a;
 END $$;
@@ -118,7 +123,7 @@ COMMENT ON FUNCTION casework.appearances IS 'where and when tracks like the prob
 CREATE FUNCTION with_best_of_each(q question, wanted integer) RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     depth integer := 10 * wanted;
-    ranked bigint[] := ARRAY(SELECT track_id FROM tracks_in(q), similarity(q.signature, signature) score
+    ranked bigint[] := ARRAY(SELECT track_id FROM tracks_in(q), likeness(q.embedding, q.signature, embedding, signature) score
                              WHERE score IS NOT NULL AND track_id IS DISTINCT FROM q.probe_track_id
                              ORDER BY score DESC, name);
     best bigint[];
@@ -142,8 +147,7 @@ DECLARE
     q question := begin_question(case_name, 'best per person', purpose, authorisation);
 BEGIN
     q := with_details(q, jsonb_build_object('candidates', require_count(candidates)));
-    RETURN QUERY SELECT * FROM answer(with_best_of_each(
-        with_likeness(with_probe(with_gallery(q), image, embedding::real[], track), min_likeness), candidates));
+    RETURN QUERY SELECT * FROM answer(with_best_of_each(with_person(q, image, embedding, track, min_likeness), candidates));
 END $$;
 COMMENT ON FUNCTION casework.best_per_person IS 'a search that lists each person once, by the best track; logged';
 
@@ -211,8 +215,7 @@ BEGIN
                        'It is how long before or after the person a companion may be seen.');
     END IF;
     q := with_details(q, jsonb_build_object('within_seconds', within_seconds));
-    RETURN QUERY SELECT * FROM answer(with_companions(
-        with_likeness(with_probe(with_gallery(q), image, embedding::real[], track), min_likeness), within_seconds));
+    RETURN QUERY SELECT * FROM answer(with_companions(with_person(q, image, embedding, track, min_likeness), within_seconds));
 END $$;
 COMMENT ON FUNCTION casework.companions IS 'who is in the picture together with the probe''s person; logged';
 

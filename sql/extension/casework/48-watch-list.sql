@@ -42,10 +42,9 @@ DECLARE
                        WHERE case_id = watched.case_id AND watch_id = watched.watch_id);
     about particulars;
 BEGIN
-    q := with_probe(with_gallery(q), watched.image, watched.embeddings,
-                    (SELECT name FROM tracks WHERE track_id = watched.track_id));
-    q := with_details(with_likeness(q, min_likeness), jsonb_build_object(
-        'watch', watched.name, 'watch_authorisation', watched.authorisation));
+    q := with_person(q, watched.image, watched.embeddings, (SELECT name FROM tracks WHERE track_id = watched.track_id),
+                     min_likeness);
+    q := with_details(q, jsonb_build_object('watch', watched.name, 'watch_authorisation', watched.authorisation));
     about := q.about;
     about.watch_id := watched.watch_id;
     about.last_revision := (SELECT max(coalesce(revision, track_id)) FROM tracks WHERE case_id = watched.case_id);

@@ -5,7 +5,7 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     logged log := find_search(search, '{investigator}');
-    it cases := find_case((SELECT name FROM cases WHERE case_id = logged.case_id), '{investigator}');
+    it cases := lock_case((SELECT name FROM cases WHERE case_id = logged.case_id), '{investigator}');
     listed integer[] := ARRAY(SELECT r.place FROM results r WHERE r.entry = search AND r.hits IS NOT NULL);
     unseen integer;
     requested integer;
@@ -39,18 +39,20 @@ CREATE FUNCTION casework.review(ticket text, verdict text, note text DEFAULT NUL
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
-    asked reviews;
+    own_cases integer[] := my_cases('{reviewer}');
+    asked reviews := (SELECT r FROM reviews r WHERE r.ticket = ticket AND array_position(own_cases, r.case_id) > 0);
     logged log;
     earlier text[];
     own_names text[];
 BEGIN
-    SELECT * INTO asked FROM reviews r
-    WHERE r.ticket = ticket AND r.case_id = ANY (my_cases('{reviewer}')) FOR UPDATE;
-    IF NOT FOUND THEN
+    IF asked.ticket IS NOT NULL THEN
+        logged := new_entry(lock_case((SELECT name FROM cases WHERE case_id = asked.case_id), '{reviewer}'), 'review');
+    END IF;
+    -- An erasure may have taken the ticket while this call waited for the case.
+    IF NOT EXISTS (SELECT FROM reviews r WHERE r.ticket = asked.ticket) THEN
         PERFORM refuse('undefined_object', format('you have no ticket "%s"', ticket),
                        'casework.review_queue lists yours.');
     END IF;
-    logged := new_entry(find_case((SELECT name FROM cases WHERE case_id = asked.case_id), '{reviewer}'), 'review');
     earlier := ARRAY(SELECT reviewer FROM verdicts WHERE search = asked.search AND place = asked.place);
     own_names := names_of(session_user, asked.case_id);
 
@@ -76,10 +78,11 @@ BEGIN
     PERFORM append(logged);
 
     INSERT INTO separations
-    SELECT r.case_id, probe.track_id, candidate.track_id
-    FROM results r JOIN particulars p USING (entry)
-    JOIN frames probe ON probe.frame_id = p.frame_id JOIN frames candidate ON candidate.frame_id = r.frame_id
-    WHERE r.entry = asked.search AND r.place = asked.place AND status_of(r.entry, r.place) = 'excluded'
+    SELECT * FROM (
+        SELECT r.case_id, (SELECT track_id FROM frames WHERE frame_id = (SELECT frame_id FROM particulars WHERE entry = r.entry)),
+               (SELECT track_id FROM frames WHERE frame_id = r.frame_id)
+        FROM results r WHERE r.entry = asked.search AND r.place = asked.place AND status_of(r.entry, r.place) = 'excluded') pair
+    WHERE pair IS NOT NULL
     ON CONFLICT DO NOTHING;
 END $$;
 COMMENT ON FUNCTION casework.review IS 'gives a verdict on a ticket: same, different or inconclusive';

@@ -58,14 +58,14 @@ RETURN set_keeping(case_name, source, track, 'set retention', NULL, keep_until);
 COMMENT ON FUNCTION casework.set_retention IS 'sets when casework.erase_expired erases a case, a source or a track';
 
 CREATE FUNCTION hold_on(it cases, part scope) RETURNS text LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan AS $$
+SET plan_cache_mode = force_custom_plan SET join_collapse_limit = 1 SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+DECLARE
+    in_source bigint := coalesce(part.source_id, (SELECT source_id FROM tracks WHERE track_id = part.track_id));
 BEGIN
     RETURN coalesce(it.hold, (
-        SELECT coalesce(s.hold, t.hold) FROM sources s LEFT JOIN tracks t USING (source_id)
-        WHERE s.case_id = it.case_id AND coalesce(s.hold, t.hold) IS NOT NULL
-          AND (part.source_id IS NULL OR s.source_id = part.source_id)
-          AND (part.track_id IS NULL OR t.track_id = part.track_id)
-        ORDER BY 1 LIMIT 1), (
+        SELECT min(hold) FROM sources WHERE CASE WHEN in_source IS NULL THEN case_id = it.case_id ELSE source_id = in_source END), (
+        SELECT min(hold) FROM (SELECT * FROM tracks WHERE case_id = it.case_id AND hold IS NOT NULL OFFSET 0) held
+        WHERE in_source IS NULL OR source_id = part.source_id OR track_id = part.track_id), (
         -- A verdict goes with its probe, and with either half of a track that was split since.
         SELECT min(coalesce(s.hold, held.hold))
         FROM verdicts v JOIN results r ON (r.entry, r.place) = (v.search, v.place)

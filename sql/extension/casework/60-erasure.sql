@@ -1,74 +1,58 @@
 -- Erasing a case, a source, a track or searches.
 
-CREATE FUNCTION sweep(of_case integer, authorised_by text DEFAULT NULL) RETURNS bytea[]
-LANGUAGE plpgsql AS $$
+CREATE FUNCTION sweep(of_case integer, entries text[], source_ids bigint[], gone_tracks bigint[], frame_ids bigint[])
+RETURNS bytea[] LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     digests bytea[];
 BEGIN
     WITH gone AS (
         DELETE FROM particulars p
-        WHERE p.case_id = of_case
-          AND ((SELECT state FROM cases WHERE case_id = of_case) = 'erased'
-               OR p.entry IN (SELECT entry FROM log WHERE case_id = of_case AND authorisation = authorised_by)
-               OR p.details ->> 'watch_authorisation' = authorised_by
-               OR p.source_id IS NOT NULL AND NOT EXISTS (SELECT FROM sources WHERE source_id = p.source_id)
-               OR p.frame_id IS NOT NULL AND NOT EXISTS (SELECT FROM frames WHERE frame_id = p.frame_id)
-               OR cardinality(p.track_ids) > (SELECT count(*) FROM tracks WHERE track_id = ANY (p.track_ids)))
-        RETURNING digest_of(p))
-    SELECT ARRAY(TABLE gone) INTO digests;
-    WITH gone AS (
-        DELETE FROM named_sources n
-        WHERE n.case_id = of_case
-          AND NOT (EXISTS (SELECT FROM particulars WHERE entry = n.entry)
-                   AND EXISTS (SELECT FROM sources WHERE source_id = n.source_id))
-        RETURNING digest_of(n))
-    SELECT digests || ARRAY(TABLE gone) INTO digests;
-    WITH gone AS (
-        DELETE FROM results r
-        WHERE r.case_id = of_case
-          AND NOT (EXISTS (SELECT FROM particulars WHERE entry = r.entry)
-                   AND EXISTS (SELECT FROM tracks WHERE track_id = r.track_id)
-                   AND EXISTS (SELECT FROM frames WHERE frame_id = r.frame_id))
+        WHERE entry = ANY (entries) OR source_id = ANY (source_ids) OR frame_id = ANY (frame_ids)
+           OR track_ids[1] = ANY (gone_tracks) OR track_ids[2] = ANY (gone_tracks)
+        RETURNING entry, digest_of(p) AS digest)
+    SELECT array_agg(entry), array_agg(digest) INTO entries, digests FROM gone;
+    WITH gone_names AS (
+        DELETE FROM named_sources n WHERE entry = ANY (entries) OR source_id = ANY (source_ids) RETURNING digest_of(n)
+    ), gone_results AS (
+        DELETE FROM results r WHERE entry = ANY (entries) OR track_id = ANY (gone_tracks) OR frame_id = ANY (frame_ids)
         RETURNING digest_of(r))
-    SELECT digests || ARRAY(TABLE gone) INTO digests;
-    DELETE FROM reviews v
-    WHERE v.case_id = of_case AND NOT EXISTS (SELECT FROM results WHERE entry = v.search AND place = v.place);
-    WITH gone AS (
+    SELECT digests || ARRAY(TABLE gone_names UNION ALL TABLE gone_results) INTO digests;
+    WITH gone_reviews AS (
+        DELETE FROM reviews v
+        WHERE case_id = of_case AND (SELECT true FROM results WHERE entry = v.search AND place = v.place) IS NULL
+    ), gone AS (
         DELETE FROM verdicts v
-        WHERE v.case_id = of_case AND NOT EXISTS (SELECT FROM results WHERE entry = v.search AND place = v.place)
+        WHERE case_id = of_case AND (SELECT true FROM results WHERE entry = v.search AND place = v.place) IS NULL
         RETURNING digest_of(v))
     SELECT digests || ARRAY(TABLE gone) INTO digests;
     RETURN digests;
 END $$;
-COMMENT ON FUNCTION sweep IS 'deletes the records whose subject is gone, and gives their digests';
+COMMENT ON FUNCTION sweep IS 'deletes the records of these entries and those about these things, and gives their digests';
 
-CREATE FUNCTION erase_parts(it cases, parts scope[], reason text) RETURNS integer LANGUAGE plpgsql AS $$
+CREATE FUNCTION erase_parts(it cases, parts scope[], reason text) RETURNS integer LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     logged log := new_entry(it, 'erase', require_text(reason, 'reason'));
     is_whole boolean := EXISTS (SELECT FROM unnest(parts) p WHERE p IS NULL);
+    source_ids bigint[] := ARRAY(SELECT source_id FROM sources WHERE case_id = it.case_id AND is_whole
+                                 UNION ALL SELECT source_id FROM unnest(parts) WHERE source_id IS NOT NULL);
+    track_ids bigint[] := ARRAY(SELECT track_id FROM unnest(parts) WHERE track_id IS NOT NULL);
+    frame_ids bigint[];
     source_hashes text[];
-    track_ids bigint[];
 BEGIN
-    WITH gone AS (
-        DELETE FROM tracks WHERE case_id = it.case_id
-        AND (is_whole OR source_id IN (SELECT p.source_id FROM unnest(parts) p)
-             OR track_id IN (SELECT p.track_id FROM unnest(parts) p))
-        RETURNING track_id, frame_id)
-    SELECT ARRAY(SELECT track_id FROM gone), ARRAY(SELECT int8send(frame_id) FROM gone)
-    INTO track_ids, logged.erased;
-    WITH gone AS (
-        DELETE FROM sources WHERE case_id = it.case_id
-        AND (is_whole OR source_id IN (SELECT p.source_id FROM unnest(parts) p))
-        RETURNING encode(sha256, 'hex'))
+    WITH gone AS (DELETE FROM tracks WHERE source_id = ANY (source_ids) OR track_id = ANY (track_ids) RETURNING track_id, frame_id)
+    SELECT ARRAY(SELECT track_id FROM gone), ARRAY(SELECT int8send(frame_id) FROM gone) INTO track_ids, logged.erased;
+    WITH gone AS (DELETE FROM sources WHERE source_id = ANY (source_ids) RETURNING encode(sha256, 'hex'))
     SELECT ARRAY(TABLE gone) INTO source_hashes;
-    DELETE FROM frames WHERE track_id IN (SELECT unnest(track_ids));
-    DELETE FROM separations
-    WHERE track_id IN (SELECT unnest(track_ids)) OR other_id IN (SELECT unnest(track_ids));
-    DELETE FROM watches WHERE case_id = it.case_id AND (is_whole OR track_id IN (SELECT unnest(track_ids)));
+    WITH gone AS (DELETE FROM frames WHERE track_id = ANY (track_ids) RETURNING frame_id)
+    SELECT ARRAY(TABLE gone) INTO frame_ids;
+    DELETE FROM separations WHERE track_id = ANY (track_ids) OR other_id = ANY (track_ids);
+    DELETE FROM watches WHERE case_id = it.case_id AND (is_whole OR track_id = ANY (track_ids));
     UPDATE cases SET tracks = tracks - cardinality(track_ids) WHERE case_id = it.case_id;
     UPDATE cases SET state = 'erased', metadata = NULL, keep_until = NULL WHERE case_id = it.case_id AND is_whole;
 
-    logged.erased := logged.erased || sweep(it.case_id);
+    logged.erased := logged.erased || sweep(
+        it.case_id, ARRAY(SELECT entry FROM particulars WHERE case_id = it.case_id AND is_whole), source_ids, track_ids, frame_ids);
     logged.summary := jsonb_build_object('whole_case', is_whole, 'tracks', cardinality(track_ids),
                                          'source_sha256', source_hashes);
     PERFORM append(logged);
@@ -100,6 +84,19 @@ CREATE FUNCTION casework.erase_track(case_name text, track text, reason text) RE
 RETURN erase_named(case_name, NULL, coalesce(track, require_text(track, 'track name')), reason);
 COMMENT ON FUNCTION casework.erase_track IS 'erases a track and the saved results that show it';
 
+CREATE FUNCTION casework.admit_source(case_name text, sha256 text, reason text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    it cases := lock_case(case_name, '{manager}');
+BEGIN
+    IF NOT is_kept_out(it, lower(sha256)) THEN
+        PERFORM refuse('undefined_object', format('no file with the SHA-256 "%s" is kept out of case "%s"', sha256, case_name),
+                       'casework.log shows the hashes of erased sources.');
+    END IF;
+    PERFORM append(new_entry(it, 'admit source', require_text(reason, 'reason'),
+                             jsonb_build_object('source_sha256', ARRAY[lower(sha256)])));
+END $$;
+COMMENT ON FUNCTION casework.admit_source IS 'allows an erased file to be added to the case again';
+
 CREATE FUNCTION casework.erase_searches(case_name text, authorisation text, reason text) RETURNS void
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
@@ -114,7 +111,11 @@ BEGIN
     END IF;
     PERFORM refuse_if_held(it, NULL);
     DELETE FROM watches w WHERE w.case_id = it.case_id AND w.authorisation = authorisation;
-    logged.erased := sweep(it.case_id, authorisation);
+    logged.erased := sweep(it.case_id, ARRAY(
+        SELECT l.entry FROM log l WHERE l.case_id = it.case_id AND l.authorisation = authorisation
+        UNION ALL
+        SELECT p.entry FROM particulars p WHERE p.case_id = it.case_id AND p.details ->> 'watch_authorisation' = authorisation),
+        NULL, NULL, NULL);
     PERFORM append(logged);
 END $$;
 COMMENT ON FUNCTION casework.erase_searches IS 'erases the probes and results of all that was asked under an authorisation';

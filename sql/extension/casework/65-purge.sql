@@ -2,9 +2,8 @@
 -- entry tree, so the tables are written anew.
 
 CREATE FUNCTION was_erased_since(of_case integer, later_action text) RETURNS boolean LANGUAGE sql STABLE
-RETURN (SELECT (max(ended_at) FILTER (WHERE action = 'erase')
-                > coalesce(max(ended_at) FILTER (WHERE action = later_action), '-infinity')) IS TRUE
-        FROM log WHERE case_id = of_case AND action IN ('erase', later_action));
+RETURN coalesce((SELECT max(ended_at) FROM log WHERE case_id = of_case AND action = 'erase'), '-infinity')
+     > coalesce((SELECT max(ended_at) FROM log WHERE case_id = of_case AND action = later_action), '-infinity');
 COMMENT ON FUNCTION was_erased_since IS 'whether a case has an erasure that no such entry follows';
 
 CREATE FUNCTION cases_erased_since(later_action text) RETURNS integer[] LANGUAGE sql STABLE
@@ -34,18 +33,28 @@ DECLARE
     it cases;
     logged log;
 BEGIN
-    FOR it IN SELECT * FROM cases WHERE case_id = ANY (case_ids) ORDER BY case_id FOR NO KEY UPDATE LOOP
+    -- Restored cases of 0.1.0 may share a codebook that has learned from the erased faces.
+    PERFORM adopt_case(case_id) FROM (SELECT case_id FROM cases WHERE case_id = ANY (case_ids) OR kind IS NOT NULL AND method IS NULL
+                                      ORDER BY case_id FOR NO KEY UPDATE) locked;
+    FOREACH it IN ARRAY ARRAY(SELECT c FROM cases c WHERE case_id = ANY (case_ids)) LOOP
         logged := new_entry(it, 'finish erasure');
-        logged.erased := sweep(it.case_id);
+        logged.erased := sweep(it.case_id,
+            ARRAY(SELECT entry FROM particulars p WHERE case_id = it.case_id AND (it.state = 'erased'
+                  OR cardinality(track_ids) > (SELECT count(*) FROM tracks WHERE track_id = ANY (p.track_ids)))),
+            ARRAY(SELECT source_id FROM named_sources WHERE case_id = it.case_id
+                  EXCEPT SELECT source_id FROM sources WHERE case_id = it.case_id),
+            ARRAY(SELECT track_id FROM results WHERE case_id = it.case_id
+                  EXCEPT SELECT track_id FROM tracks WHERE case_id = it.case_id),
+            ARRAY(SELECT frame_id FROM results WHERE case_id = it.case_id
+                  UNION SELECT frame_id FROM particulars WHERE case_id = it.case_id
+                  EXCEPT SELECT frame_id FROM frames WHERE case_id = it.case_id));
         PERFORM append(logged);
+        -- The average of a few faces is close to each of them.
+        IF it.tracks = 0 AND it.codebook IS NOT NULL OR facevw_internal.is_provisional(it.codebook, it.trained_tracks) THEN
+            PERFORM switch_codebook(it, NULL);
+        END IF;
     END LOOP;
-    -- The average of a few faces is close to each of them.
-    PERFORM switch_codebook(kind, NULL)
-    FROM unnest(ARRAY(
-        SELECT g.kind FROM galleries g
-        WHERE g.kind IN (SELECT kind FROM cases WHERE case_id = ANY (case_ids))
-          AND (g.kind IN (SELECT kind FROM provisional_galleries)
-               OR g.trained_tracks IS NOT NULL AND NOT EXISTS (SELECT FROM tracks WHERE kind = g.kind)))) kind;
+    PERFORM drop_unused_codebooks();
 END $$;
 COMMENT ON FUNCTION finish_erasures IS 'sweeps again, and replaces codebooks that learned from few tracks';
 

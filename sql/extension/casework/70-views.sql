@@ -11,7 +11,7 @@ RETURN was_erased_since(of_case, 'purge');
 
 CREATE VIEW casework.cases AS
 SELECT name AS case_name, state, kind AS searched_by, tracks, opened_at, hold, keep_until, metadata::text,
-       view_awaits_purge(case_id) AS awaits_purge
+       view_awaits_purge(case_id) AS awaits_purge, method, model
 FROM view_cases('{manager,investigator,reviewer,auditor,reader}');
 COMMENT ON VIEW casework.cases IS 'the caller''s cases';
 
@@ -46,7 +46,7 @@ BEGIN ATOMIC
     SELECT t.name, s.name, s.camera, s.location,
            s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)), t.start_seconds,
            t.end_seconds, t.frames, t.added_at, t.hold, t.keep_until, t.metadata::text
-    FROM tracks t JOIN sources s USING (source_id) WHERE t.case_id = of_case;
+    FROM sources s, LATERAL (SELECT * FROM tracks WHERE source_id = s.source_id OFFSET 0) t WHERE s.case_id = of_case;
 END;
 
 CREATE VIEW casework.tracks AS
@@ -61,7 +61,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT t.name, f.frame, f.seconds, f.file, (f.box[1])[0], (f.box[1])[1], width(f.box), height(f.box),
            encode(f.image_sha256, 'hex')
-    FROM frames f JOIN tracks t USING (track_id) WHERE f.case_id = of_case;
+    FROM tracks t, LATERAL (SELECT * FROM frames WHERE track_id = t.track_id OFFSET 0) f WHERE t.case_id = of_case;
 END;
 
 CREATE VIEW casework.frames AS
@@ -88,8 +88,9 @@ RETURNS TABLE (entry text, started_at timestamptz, ended_at timestamptz, actor t
                purpose text, authorisation text, summary jsonb, details jsonb, digest bytea, parents bytea[])
 LANGUAGE sql STABLE ROWS 100
 BEGIN ATOMIC
-    SELECT entry, started_at, ended_at, actor, action, purpose, authorisation, summary, details_of(p), digest, parents
-    FROM log l LEFT JOIN particulars p USING (entry) WHERE l.case_id = of_case;
+    SELECT entry, started_at, ended_at, actor, action, purpose, authorisation, summary,
+           (SELECT details_of(p) FROM particulars p WHERE p.entry = l.entry), digest, parents
+    FROM log l WHERE l.case_id = of_case;
 END;
 
 CREATE VIEW casework.log AS
@@ -113,8 +114,12 @@ BEGIN ATOMIC
     FROM view_log(of_case) WHERE summary ? 'candidates';
 END;
 
+-- 0.1.0 always compared signatures, whose scale for embeddings is not the cosine's.
+CREATE FUNCTION view_scale(search text) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT coalesce(summary ->> 'similarity_of', 'signatures') FROM log WHERE entry = search);
+
 CREATE VIEW casework.searches AS
-SELECT c.name AS case_name, s.*, view_picture(s.search, NULL, true) AS probe_thumbnail
+SELECT c.name AS case_name, s.*, view_picture(s.search, NULL, true) AS probe_thumbnail, view_scale(s.search) AS similarity_of
 FROM view_cases('{investigator,auditor,reader}') c, view_searches(c.case_id) s;
 COMMENT ON VIEW casework.searches IS 'the logged searches and other questions';
 
@@ -130,7 +135,8 @@ CREATE VIEW casework.results AS
 SELECT c.name AS case_name, s.search, s.question, s.watch, r.place, r.person, r.track, r.source,
        encode(r.source_sha256, 'hex') AS source_sha256, r.camera, r.location, r.seen_at, r.start_seconds,
        r.end_seconds, r.face_pixels, r.hits, r.similarity, r.likeness, r.fpir,
-       view_status(s.search, r.place) AS status, view_picture(NULL, r.frame_id, true) AS thumbnail
+       view_status(s.search, r.place) AS status, view_picture(NULL, r.frame_id, true) AS thumbnail,
+       view_scale(s.search) AS similarity_of
 FROM view_cases('{investigator,auditor,reader}') c, view_searches(c.case_id) s, view_results(s.search) r;
 COMMENT ON VIEW casework.results IS 'the candidates of logged questions as they were returned, and their review';
 
@@ -151,8 +157,8 @@ COMMENT ON VIEW casework.verdicts IS 'the verdicts of finished reviews';
 CREATE FUNCTION view_queue(of_case integer) RETURNS TABLE (ticket text, search text, frame_id bigint)
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT a.ticket, a.search, r.frame_id
-    FROM reviews a JOIN results r ON (r.entry, r.place) = (a.search, a.place)
+    SELECT a.ticket, a.search, (SELECT frame_id FROM results r WHERE (r.entry, r.place) = (a.search, a.place))
+    FROM reviews a
     WHERE a.case_id = of_case AND NOT EXISTS (
         SELECT FROM verdicts v WHERE (v.search, v.place) = (a.search, a.place)
         AND (v.seat = 2 OR v.reviewer = ANY (names_of(session_user, of_case))))
@@ -176,7 +182,7 @@ COMMENT ON FUNCTION casework.review_pictures IS 'a ticket''s two pictures at the
 CREATE FUNCTION view_watches(of_case integer) RETURNS TABLE (watch text, authorisation text, probe_track text)
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT w.name, w.authorisation, t.name FROM watches w LEFT JOIN tracks t USING (track_id)
+    SELECT w.name, w.authorisation, (SELECT name FROM tracks WHERE track_id = w.track_id) FROM watches w
     WHERE w.case_id = of_case;
 END;
 

@@ -183,6 +183,7 @@ still be in the footage.</p>
                fact('Asked by', logged.actor || ' on ' || local_time(logged.started_at, 'UTC')),
                fact('Purpose', logged.purpose), fact('Authorisation', logged.authorisation),
                fact('Method', format('%s, codebook tag %s', logged.summary ->> 'method', logged.summary -> 'tag')),
+               fact('Model', logged.summary ->> 'model'), fact('Similarity of', view_scale(search)),
                fact('Tracks in the case', logged.summary ->> 'case_tracks'),
                (SELECT string_agg(fact(CASE key WHEN 'track' THEN 'Probe track' WHEN 'candidates' THEN 'Asked for'
                                        ELSE upper(left(key, 1)) || replace(substr(key, 2), '_', ' ') END, value),

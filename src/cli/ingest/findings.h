@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli/server/connection.h"
+#include "cli/server/gallery.h"
 #include "cli/support/digest.h"
 #include "footage/examine.h"
 
@@ -21,12 +21,19 @@ typedef struct FvwFindings
 
 extern void fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track);
 
-/*
- * Copies the frames, of which there must be some, into a table. The tracks' names start with the
- * first digits of prefix. Given an examination's id, and not 0, each row also gets its origin.
- */
-extern void fvw_findings_copy(const FvwFindings *findings, PGconn *connection, const char *table,
-	const char *prefix, int examination);
+typedef enum FvwFileState
+{
+	FVW_FILE_IS_NEW,
+	FVW_FILE_IS_KNOWN, /* these bytes have been examined with these settings */
+	FVW_FILE_WAS_ERASED
+} FvwFileState;
+
+/* Asks the gallery about the file, before it is examined. What the user should know is shown. */
+extern FvwFileState fvw_findings_check(const FvwFindings *findings, const FvwGallery *gallery);
+
+/* Asks again, since another run may have been quicker, and stores a new file in one transaction. */
+extern FvwFileState fvw_findings_store(
+	const FvwFindings *findings, const FvwGallery *gallery, int *new_tracks);
 
 extern void fvw_findings_free(FvwFindings *findings);
 

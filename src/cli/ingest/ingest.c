@@ -1,4 +1,4 @@
-/* facevw ingest: examines each file once, and hands what it finds to an archive. */
+/* facevw ingest: examines each file once, and hands what it finds to a gallery. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 #include "cli/examine/gaps.h"
 #include "cli/examine/models.h"
 #include "cli/examine/settings.h"
-#include "cli/ingest/archive.h"
+#include "cli/ingest/findings.h"
 #include "cli/ingest/record.h"
 #include "cli/options.h"
 #include "cli/server/frame_table.h"
@@ -32,7 +32,7 @@
 
 typedef struct Ingest
 {
-	FvwArchive *archive;
+	FvwGallery gallery;
 	FvwModels *models;
 	FvwWorkers *workers;
 	FvwExamineSettings settings;
@@ -43,6 +43,7 @@ typedef struct Ingest
 	long files;
 	long tracks;
 	long known_files;
+	long erased_files;
 	long faceless_files;
 	long partial_files;
 	long bad_files;
@@ -89,14 +90,16 @@ free_file(File *file)
 }
 
 static void
-report(const File *file, int new_tracks)
+report(const File *file, FvwFileState state, int new_tracks)
 {
 	const FvwExamination *examination = &file->examination;
 	const char *source = file->findings.source;
 	Ingest *ingest = file->ingest;
 
-	if (new_tracks == FVW_KNOWN_FILE)
+	if (state == FVW_FILE_IS_KNOWN)
 		ingest->known_files++;
+	else if (state == FVW_FILE_WAS_ERASED)
+		ingest->erased_files++;
 	else if (examination->frames_examined == 0)
 	{
 		fvw_warn("%s: %s", source, examination->problem.message);
@@ -119,7 +122,7 @@ static void
 finish_file(FvwExamination *examination)
 {
 	File *file = (File *) examination;
-	FvwArchive *archive = file->ingest->archive;
+	int new_tracks = 0;
 
 	/* The hash would not be that of what was examined. */
 	if (file->has_changed)
@@ -130,7 +133,10 @@ finish_file(FvwExamination *examination)
 			"changed while it was read; ingest it again when it is complete");
 	}
 	file->findings.record = fvw_record_json(examination, file->ingest->models, file->size);
-	report(file, archive->store(archive, &file->findings));
+
+	FvwFileState state = fvw_findings_store(&file->findings, &file->ingest->gallery, &new_tracks);
+
+	report(file, state, new_tracks);
 	free_file(file);
 }
 
@@ -140,7 +146,7 @@ start_file(Ingest *ingest, const char *path)
 	File *file = fvw_alloc(sizeof(File));
 
 	*file = (File){{ingest->settings, keep_track, show_progress, finish_file}, ingest,
-		{fvw_storable(path, ingest->archive->ascii_only), .settings = ingest->settings_json}};
+		{fvw_storable(path, fvw_takes_only_ascii(ingest->gallery.connection)), .settings = ingest->settings_json}};
 	return file;
 }
 
@@ -165,9 +171,12 @@ examine_open_file(File *file, int descriptor)
 		return;
 	}
 	file->size = before.st_size;
-	if (ingest->archive->knows(ingest->archive, &file->findings))
+
+	FvwFileState state = fvw_findings_check(&file->findings, &ingest->gallery);
+
+	if (state != FVW_FILE_IS_NEW)
 	{
-		report(file, FVW_KNOWN_FILE);
+		report(file, state, 0);
 		free_file(file);
 		return;
 	}
@@ -253,12 +262,14 @@ visit_all(Ingest *ingest, char **paths, void (*visit)(Ingest *, const char *))
 static FvwExitCode
 summarise(const Ingest *ingest)
 {
-	fvw_say("Ingested %ld track%s from %ld file%s into %s "
+	fvw_say("Ingested %ld track%s from %ld file%s into %s%s "
 			"(%ld already there, %ld without a face, %ld read in part, %ld unreadable).",
 		ingest->tracks, fvw_plural(ingest->tracks), ingest->files, fvw_plural(ingest->files),
-		ingest->archive->name, ingest->known_files, ingest->faceless_files, ingest->partial_files,
+		ingest->gallery.is_case ? "case " : "", ingest->gallery.name, ingest->known_files, ingest->faceless_files, ingest->partial_files,
 		ingest->bad_files);
-	return ingest->partial_files + ingest->bad_files > 0 || ingest->files + ingest->known_files == 0
+	if (ingest->erased_files > 0)
+		fvw_say("Kept out: %ld erased file%s.", ingest->erased_files, fvw_plural(ingest->erased_files));
+	return ingest->partial_files + ingest->bad_files + ingest->erased_files > 0 || ingest->files + ingest->known_files == 0
 			   ? FVW_EXIT_BAD_INPUT
 			   : FVW_EXIT_OK;
 }
@@ -268,10 +279,11 @@ fvw_ingest_command(int argc, char **argv)
 {
 	FvwLogin login = {NULL};
 	FvwFootageOptions given = {NULL};
-	const char *table = NULL, *case_name = NULL;
+	const char *table = NULL, *case_name = NULL, *method = NULL;
 	const FvwOption options[] = {
 		{"table", 't', "table to fill (default: frames)", "NAME", &table},
 		{"case", 0, "case to add to, in place of a table", "NAME", &case_name},
+		{"method", 0, "embedding (default), or a pixel method such as lbp", "NAME", &method},
 		FVW_FOOTAGE_OPTIONS(given),
 		{NULL},
 	};
@@ -287,8 +299,7 @@ fvw_ingest_command(int argc, char **argv)
 
 	PGconn *connection = fvw_connect(&login);
 
-	ingest.archive = case_name != NULL ? fvw_case_archive_open(connection, case_name)
-									   : fvw_table_archive_open(connection, table);
+	ingest.gallery = fvw_gallery_open(connection, table, case_name, method);
 	fvw_models_choose(ingest.models, NULL, NULL);
 	ingest.settings_json = fvw_settings_json(&ingest.settings);
 	if (fvw_progress_is_visible())
@@ -301,7 +312,7 @@ fvw_ingest_command(int argc, char **argv)
 
 	FvwExitCode code = summarise(&ingest);
 
-	ingest.archive->close(ingest.archive);
+	fvw_free(ingest.gallery.name);
 	PQfinish(connection);
 	fvw_models_close(ingest.models);
 	fvw_free(ingest.settings_json);

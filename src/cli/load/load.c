@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/load/loader.h"
 #include "cli/options.h"
-#include "cli/server/case.h"
+#include "cli/server/gallery.h"
 #include "cli/support/message.h"
 #include "cli/support/progress.h"
 #include "cli/support/text.h"
@@ -87,26 +87,22 @@ load_folder(Load *load, const FvwFrameTable *table)
 	fvw_loader_finish(load->loader);
 }
 
-static long
-count_frames(PGconn *connection, const char *case_name, const char *source)
-{
-	return fvw_take_number(fvw_select(connection,
-		"SELECT sum(frames) FROM casework.tracks WHERE case_name = $1 AND source = $2", case_name,
-		source, NULL));
-}
-
 /* The totals then tell what was new to the case. */
 static void
-move_into_case(PGconn *connection, const char *case_name, const char *source, FvwLoadTotals *totals)
+move_into_case(const FvwGallery *gallery, const char *source, FvwLoadTotals *totals)
 {
 	long staged = totals->frames;
-	long before = count_frames(connection, case_name, source);
 
-	fvw_begin(connection, FVW_READ_WRITE);
-	totals->tracks = fvw_case_add_staged(connection, case_name, source, "", "");
-	totals->frames = count_frames(connection, case_name, source) - before;
+	fvw_begin(gallery->connection, FVW_READ_WRITE);
+
+	PGresult *added = fvw_gallery_call(
+		gallery, "add_file", ", jsonb_build_object('source', $2::text)", source, NULL);
+
+	totals->tracks = strtol(PQgetvalue(added, 0, 0), NULL, 10);
+	totals->frames = strtol(PQgetvalue(added, 0, 1), NULL, 10);
 	totals->stored_before += staged - totals->frames;
-	fvw_execute(connection, "COMMIT");
+	PQclear(added);
+	fvw_execute(gallery->connection, "COMMIT");
 }
 
 static FvwExitCode
@@ -161,21 +157,24 @@ fvw_load_command(int argc, char **argv)
 	if (chdir(load.root) != 0)
 		fvw_fatal("cannot open folder \"%s\": %s", folder, strerror(errno));
 
+	FvwGallery gallery = {NULL};
+
 	if (case_name != NULL)
 	{
-		fvw_case_require_writable(connection, case_name);
-		fvw_case_begin_staging(connection);
+		gallery = fvw_gallery_open(connection, NULL, case_name, NULL);
+		fvw_stage_faces(connection);
 	}
 
 	FvwFrameTable table =
-		fvw_frame_table_open(connection, case_name != NULL ? FVW_STAGED_FRAMES : table_name);
+		fvw_frame_table_open(connection, case_name != NULL ? FVW_STAGED_FACES : table_name);
 
 	load_folder(&load, &table);
 	if (case_name != NULL)
 	{
 		char *name = fvw_storable(source != NULL ? source : load.root, table.ascii_only);
 
-		move_into_case(connection, case_name, name, &load.totals);
+		move_into_case(&gallery, name, &load.totals);
+		fvw_free(gallery.name);
 		fvw_free(name);
 	}
 

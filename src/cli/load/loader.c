@@ -12,7 +12,6 @@
 
 #include "base/host.h"
 #include "cli/load/crop_file.h"
-#include "cli/server/copy.h"
 #include "cli/support/digest.h"
 #include "cli/support/message.h"
 #include "cli/support/progress.h"
@@ -118,16 +117,9 @@ mark_taken_names(FvwLoader *loader)
 	PQclear(taken);
 }
 
-static void
-start_copy(const FvwFrameTable *table)
-{
-	fvw_copy_start(table->connection, table->name, "track, frame, source, image");
-}
-
 static bool
 copy_frame(FvwLoader *loader, const File *file, const char *track, int frame)
 {
-	PGconn *connection = loader->table->connection;
 	FvwCropFile image;
 	FvwProblem problem;
 
@@ -137,13 +129,8 @@ copy_frame(FvwLoader *loader, const File *file, const char *track, int frame)
 	bool usable = fvw_crop_file_check(&image, &problem);
 
 	if (usable)
-	{
-		fvw_copy_row(connection, 4);
-		fvw_copy_text(connection, track);
-		fvw_copy_integer(connection, frame);
-		fvw_copy_text(connection, file->source);
-		fvw_copy_bytes(connection, image.bytes, image.size);
-	}
+		loader->totals->frames +=
+			fvw_frame_table_add(loader->table, track, frame, file->source, image.bytes, image.size);
 	else
 		reject(loader, file->path, &problem);
 	fvw_free(image.bytes);
@@ -195,11 +182,11 @@ store_known_track(FvwLoader *loader, const Track *track)
 
 		if (!continues)
 			end.track = fvw_frame_table_unused_track(loader->table, track->name);
-		start_copy(loader->table);
+		fvw_frame_table_start_adding(loader->table);
 		if (copy_track(loader, track, end) && !continues && strcmp(end.track, track->name) != 0)
 			fvw_warn("track \"%s\" exists with other images; loading these as \"%s\"", track->name,
 				end.track);
-		loader->totals->frames += fvw_copy_finish(loader->table->connection);
+		loader->totals->frames += fvw_frame_table_finish_adding(loader->table);
 		fvw_free(end.track);
 	}
 	fvw_free(stored_in);
@@ -217,11 +204,11 @@ store_batch(FvwLoader *loader)
 	mark_taken_names(loader);
 
 	/* These go first, so that no name made up for another track can take theirs. */
-	start_copy(loader->table);
+	fvw_frame_table_start_adding(loader->table);
 	for (const Track *track = loader->tracks; track < end; track++)
 		if (is_unknown(loader, track))
 			copy_track(loader, track, (FvwTrackEnd){track->name, 0});
-	loader->totals->frames += fvw_copy_finish(loader->table->connection);
+	loader->totals->frames += fvw_frame_table_finish_adding(loader->table);
 
 	for (const Track *track = loader->tracks; track < end; track++)
 		if (!is_unknown(loader, track))

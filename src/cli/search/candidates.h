@@ -3,7 +3,7 @@
 #define FACEVW_CLI_SEARCH_CANDIDATES_H
 
 #include "cli/search/probe.h"
-#include "cli/server/connection.h"
+#include "cli/server/gallery.h"
 
 typedef struct FvwCandidates
 {
@@ -17,10 +17,7 @@ typedef struct FvwCandidates
 	bool is_calibrated;
 } FvwCandidates;
 
-extern FvwCandidates fvw_table_candidates(
-	PGconn *connection, const char *table, const FvwProbe *probe, int count);
-
-/* What a logged search needs. */
+/* What a logged search needs; all NULL for a table. */
 typedef struct FvwCaseRequest
 {
 	const char *case_name;
@@ -28,8 +25,8 @@ typedef struct FvwCaseRequest
 	const char *authorisation;
 } FvwCaseRequest;
 
-extern FvwCandidates fvw_case_candidates(
-	PGconn *connection, const FvwCaseRequest *request, const FvwProbe *probe, int count);
+extern FvwCandidates fvw_fetch_candidates(
+	const FvwGallery *gallery, const FvwCaseRequest *request, const FvwProbe *probe, int count);
 
 /* These write to standard output. */
 extern void fvw_print_table(const FvwCandidates *candidates);

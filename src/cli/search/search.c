@@ -76,6 +76,7 @@ fvw_search_command(int argc, char **argv)
 		check_sheet_name(sheet);
 
 	PGconn *connection = fvw_connect(&login);
+	FvwGallery gallery = fvw_gallery_find(connection, table, request.case_name);
 	FvwModels *models = fvw_models_open(&given.models);
 
 	fvw_models_choose(models, NULL, NULL);
@@ -85,9 +86,7 @@ fvw_search_command(int argc, char **argv)
 
 	if (code == FVW_EXIT_OK)
 	{
-		FvwCandidates candidates = request.case_name != NULL
-									   ? fvw_case_candidates(connection, &request, &probe, limit)
-									   : fvw_table_candidates(connection, table, &probe, limit);
+		FvwCandidates candidates = fvw_fetch_candidates(&gallery, &request, &probe, limit);
 
 		print(&candidates);
 		if (fflush(stdout) != 0 || ferror(stdout))
@@ -101,6 +100,7 @@ fvw_search_command(int argc, char **argv)
 		fvw_probe_free(&probe);
 	}
 	fvw_models_close(models);
+	fvw_free(gallery.name);
 	PQfinish(connection);
 	return code;
 }

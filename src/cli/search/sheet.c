@@ -1,12 +1,12 @@
 /* The contact sheet: the probe and the candidates' faces, on one page. */
 #include <errno.h>
-#include <openssl/evp.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/arithmetic.h"
 #include "base/host.h"
 #include "cli/search/candidates.h"
+#include "cli/support/digest.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
 
@@ -45,15 +45,6 @@ write_text(FILE *page, const char *text)
 }
 
 static void
-write_base64(FILE *page, const uint8_t *bytes, size_t size)
-{
-	unsigned char *text = fvw_alloc((size + 2) / 3 * 4 + 1);
-
-	fwrite(text, EVP_EncodeBlock(text, bytes, (int) size), 1, page);
-	fvw_free(text);
-}
-
-static void
 write_candidate(FILE *page, const FvwCandidates *candidates, int row)
 {
 	for (int i = 0; i < FVW_LENGTH(parts); i++)
@@ -80,7 +71,11 @@ fvw_write_sheet(const char *path, const FvwProbe *probe, const FvwCandidates *ca
 	fprintf(page, "%s<p>%s\n<p>", head, fvw_score_caution(candidates));
 	write_text(page, candidates->coverage);
 	fputs("\n<main>\n" FIGURE, page);
-	write_base64(page, probe->image.bytes, probe->image.size);
+
+	char *image = fvw_base64(probe->image.bytes, probe->image.size);
+
+	fputs(image, page);
+	fvw_free(image);
 	fputs("\"><figcaption><b>Probe</b><br>", page);
 	write_text(page, probe->path);
 	fprintf(page, "<br>%s</figcaption></figure>\n", probe->place);

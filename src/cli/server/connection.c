@@ -91,10 +91,10 @@ fvw_require_success(PGconn *connection, PGresult *result)
 }
 
 PGresult *
-fvw_vselect(PGconn *connection, const char *sql, va_list arguments)
+fvw_vselect(PGconn *connection, const char *sql, const char *first, va_list arguments)
 {
-	const char *parameters[MAX_PARAMETERS];
-	int count = 0;
+	const char *parameters[MAX_PARAMETERS] = {first};
+	int count = first != NULL;
 
 	while (count < MAX_PARAMETERS && (parameters[count] = va_arg(arguments, const char *)) != NULL)
 		count++;
@@ -108,7 +108,7 @@ fvw_select(PGconn *connection, const char *sql, ...)
 	va_list arguments;
 
 	va_start(arguments, sql);
-	PGresult *result = fvw_vselect(connection, sql, arguments);
+	PGresult *result = fvw_vselect(connection, sql, NULL, arguments);
 	va_end(arguments);
 	return result;
 }

@@ -31,7 +31,10 @@ extern void fvw_begin(PGconn *connection, const char *mode);
 
 /* The arguments after sql are the parameters, as text, ended by NULL. */
 extern PGresult *fvw_select(PGconn *connection, const char *sql, ...) __attribute__((sentinel));
-extern PGresult *fvw_vselect(PGconn *connection, const char *sql, va_list arguments);
+
+/* The same; first, unless it is NULL, comes before the other parameters. */
+extern PGresult *fvw_vselect(
+	PGconn *connection, const char *sql, const char *first, va_list arguments);
 
 /* The first value of the first row, from fvw_alloc, or NULL if it is null or missing. */
 extern char *fvw_take_value(PGresult *result);

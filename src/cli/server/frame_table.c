@@ -6,10 +6,11 @@
 #include "catalog/pg_type_d.h"
 
 #include "base/host.h"
+#include "cli/server/copy.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
 
-/* The first key of facevw's advisory locks, "face" in ASCII. The second is the table's OID. */
+/* The first key of the advisory lock, "face" in ASCII. The second is the table's OID. */
 #define LOCK_CLASS 0x66616365
 
 /*
@@ -116,6 +117,10 @@ fvw_frame_table_open(PGconn *connection, const char *name)
 			"ALTER TABLE %s ALTER image SET STORAGE EXTERNAL",
 			table.name, table.name);
 	table.oid = find_table(&table);
+	table.needs_insert = fvw_take_number(fvw_select(connection,
+		"SELECT 1 FROM pg_class WHERE oid = $1::regclass"
+		" AND (relkind = 'v' OR row_security_active(oid))",
+		table.name, NULL));
 	check_columns(&table);
 	require_index(&table, "track", is_new);
 	require_index(&table, "source", is_new);
@@ -127,6 +132,45 @@ void
 fvw_frame_table_begin(const FvwFrameTable *table)
 {
 	begin_with_lock(table->connection, table->oid);
+}
+
+void
+fvw_frame_table_start_adding(const FvwFrameTable *table)
+{
+	if (!table->needs_insert)
+		fvw_copy_start(table->connection, table->name, "track, frame, source, image");
+}
+
+long
+fvw_frame_table_add(const FvwFrameTable *table, const char *track, int frame, const char *source,
+	const void *image, size_t size)
+{
+	if (!table->needs_insert)
+	{
+		fvw_copy_row(table->connection, 4);
+		fvw_copy_text(table->connection, track);
+		fvw_copy_integer(table->connection, frame);
+		fvw_copy_text(table->connection, source);
+		fvw_copy_bytes(table->connection, image, size);
+		return 0;
+	}
+
+	char *sql = fvw_format(
+		"INSERT INTO %s (track, frame, source, image) VALUES ($1, %d, $2, $3)", table->name, frame);
+	PGresult *result = fvw_require_success(table->connection,
+		PQexecParams(table->connection, sql, 3, NULL, (const char *[]){track, source, image},
+			(int[]){0, 0, (int) size}, (int[]){0, 0, 1}, 0));
+	long rows = strtol(PQcmdTuples(result), NULL, 10);
+
+	PQclear(result);
+	fvw_free(sql);
+	return rows;
+}
+
+long
+fvw_frame_table_finish_adding(const FvwFrameTable *table)
+{
+	return table->needs_insert ? 0 : fvw_copy_finish(table->connection);
 }
 
 /* Runs a query that has a %s for the table and one or two text arrays as parameters. */

@@ -12,7 +12,8 @@ typedef struct FvwFrameTable
 	PGconn *connection;
 	char *name; /* quoted for SQL */
 	unsigned int oid;
-	bool ascii_only; /* as fvw_storable takes it */
+	bool ascii_only;   /* as fvw_storable takes it */
+	bool needs_insert; /* COPY refuses a view, and a table under row-level security */
 } FvwFrameTable;
 
 /* Where the next frames go. */
@@ -28,8 +29,14 @@ extern char *fvw_quote_table_name(PGconn *connection, const char *name);
 /* Creates the table and its indexes as far as they are missing, and checks its columns. */
 extern FvwFrameTable fvw_frame_table_open(PGconn *connection, const char *name);
 
-/* Starts a transaction in which no other run of facevw adds to the table. */
+/* Starts a transaction in which no other run of facevw load adds to the table. */
 extern void fvw_frame_table_begin(const FvwFrameTable *table);
+
+/* No query may come between start and finish. What add and finish return sums to the rows stored. */
+extern void fvw_frame_table_start_adding(const FvwFrameTable *table);
+extern long fvw_frame_table_add(const FvwFrameTable *table, const char *track, int frame,
+	const char *source, const void *image, size_t size);
+extern long fvw_frame_table_finish_adding(const FvwFrameTable *table);
 
 /*
  * Finds the files that are stored with the same source and SHA-256 (in hexadecimal). Gives a row

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/host.h"
 #include "cli/support/message.h"
 
 static void
@@ -49,4 +50,13 @@ fvw_digest_file(int descriptor, char digest[FVW_DIGEST_TEXT_SIZE])
 	write_hex(hash, digest);
 	errno = error;
 	return got == 0;
+}
+
+char *
+fvw_base64(const uint8_t *bytes, size_t size)
+{
+	char *text = fvw_alloc((size + 2) / 3 * 4 + 1);
+
+	EVP_EncodeBlock((unsigned char *) text, bytes, (int) size);
+	return text;
 }

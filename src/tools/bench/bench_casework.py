@@ -1,6 +1,7 @@
-"""facevw_casework: what logging and policies add to a search, and how well it groups."""
+"""facevw_casework: what its calls cost as cases fill, and how well it groups."""
 
 import statistics
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -12,32 +13,34 @@ from harness import (
     fresh_database,
     print_table,
     seconds,
-    value_of,
 )
 from labelled import load_embeddings
 
 TRACKS_A_PERSON = 4
 PROBES = 60
+BATCH = 1000
+SPARE_BATCHES = 10
 
-# The frames go straight into the store, so that the index is built once and not row by row.
-FILL = """
+ADD = """
+SELECT casework.add_tracks(%(case)s, 'video ' || %(batch)s, ARRAY(
+    SELECT casework.face(n::text, embedding => embedding, seconds => n %% 1000 * 2)
+    FROM drawn WHERE batch = %(batch)s LIMIT %(tracks)s))
+"""
+
+# Only the rows that a search could meet are made: copies of the large case's tracks, without frames.
+CROWD = """
 SET search_path = casework_store, public;
-INSERT INTO sources (case_id, name, started_at)
-SELECT case_id, 'video ' || n, now() FROM cases, generate_series(0, 99) n WHERE name = 'large';
-INSERT INTO tracks (track_id, case_id, source_id, kind, name, frame_id, frames,
-                    start_seconds, end_seconds, words, signature, raw_signature)
-SELECT n, case_id, source_id, 'embedding', n, n, 1, n / 100 * 2, n / 100 * 2 + 5,
-       facevw_track('bench', embedding), facevw_signature('bench', embedding),
-       facevw_raw_signature(array_agg(embedding))
-FROM drawn JOIN sources ON name = 'video ' || n % 100 GROUP BY n, case_id, source_id;
-INSERT INTO frames (frame_id, track_id, case_id, frame, fingerprint, embedding)
-SELECT n, n, case_id, 1, int4send(n), embedding FROM drawn JOIN tracks ON track_id = n;
-UPDATE cases SET kind = 'embedding', tracks = (SELECT count(*) FROM drawn) WHERE name = 'large';
-CREATE TABLE public.plain AS SELECT name AS track, words, signature::facesignature FROM tracks;
-CREATE INDEX ON plain USING gin (words facevw_ops);
-GRANT SELECT ON plain TO bench_investigator;
+INSERT INTO cases (name, kind, method, dimensions, tracks)
+SELECT 'other ' || n, kind, method, dimensions, tracks
+FROM cases, generate_series(1, 10) n WHERE name = 'large';
+INSERT INTO tracks (case_id, source_id, kind, name, embedding)
+SELECT other.case_id, -other.case_id, t.kind, t.name, t.embedding
+FROM cases other, LATERAL (SELECT * FROM tracks WHERE case_id = 1 OFFSET 0) t
+WHERE other.name LIKE 'other %';
 RESET search_path;
 """
+
+SEARCH = "SELECT track FROM casework.search(%s, 'benchmark', 'none', NULL, %s::real[])"
 
 PAIRS = """
 WITH grouped AS (
@@ -50,55 +53,124 @@ FROM (SELECT sum(n * (n - 1)) AS both_ways
 """
 
 
-def open_database(case: str) -> Connection:
-    admin = fresh_database("casework")
+def open_database(name: str, cases: list[str]) -> Connection:
+    admin = fresh_database(name)
     admin.execute("CREATE EXTENSION facevw_casework")
-    admin.execute("SELECT casework.open_case(%s)", [case])
+    if not admin.execute("SELECT 1 FROM pg_roles WHERE rolname = 'bench_user'").fetchall():
+        admin.execute("CREATE ROLE bench_user IN ROLE facevw_investigator, facevw_manager")
+    # Autovacuum would analyze the tables at a moment of its own choosing.
+    for table in ("tracks", "frames", "sources", "results", "particulars", "log"):
+        admin.execute(f"ALTER TABLE casework_store.{table} SET (autovacuum_enabled = off)")
+    for case in cases:
+        admin.execute("SELECT casework.open_case(%s)", [case])
+        for duty in ("investigator", "manager"):
+            admin.execute("SELECT casework.assign(%s, 'bench_user', %s)", [case, duty])
     return admin
 
 
-def draw_embeddings(admin: Connection, count: int) -> list[list[float]]:
-    """Fills the table "drawn" with people scattered about a common mean, and gives probes."""
-    random = np.random.default_rng(1)
-    people = random.normal(2.4, 1, (count // TRACKS_A_PERSON, 128))
-    tracks = np.repeat(people, TRACKS_A_PERSON, axis=0) + random.normal(0, 0.45, (count, 128))
-    admin.execute("CREATE TABLE drawn (n integer, embedding real[])")
+def ordinary_user(database: str) -> Connection:
+    user = connect(database)
+    user.execute("SET SESSION AUTHORIZATION bench_user")
+    return user
+
+
+def draw_people(count: int) -> np.ndarray:
+    return np.random.default_rng(1).normal(2.4, 1, (count, 128))
+
+
+def draw_embeddings(admin: Connection, batches: int) -> None:
+    """Fills the table "drawn" with the tracks of people who are scattered about a common mean."""
+    people = np.repeat(draw_people(batches * BATCH // TRACKS_A_PERSON), TRACKS_A_PERSON, axis=0)
+    tracks = people + np.random.default_rng(2).normal(0, 0.45, people.shape)
+    admin.execute("CREATE TABLE drawn (n integer, batch integer, embedding real[])")
     with admin.cursor().copy("COPY drawn FROM STDIN (FORMAT binary)") as copy:
-        copy.set_types(["integer", "real[]"])
-        for number, embedding in enumerate(tracks, 1):
-            copy.write_row((number, embedding.tolist()))
-    return [(person + random.normal(0, 0.45, 128)).tolist() for person in people[:PROBES]]
+        copy.set_types(["integer", "integer", "real[]"])
+        for number, embedding in enumerate(tracks):
+            copy.write_row((number, number // BATCH, embedding.tolist()))
+    admin.execute("CREATE INDEX ON drawn (batch); GRANT SELECT ON drawn TO PUBLIC; ANALYZE drawn")
 
 
-def fill_case(admin: Connection) -> None:
-    admin.execute(
-        "DROP ROLE IF EXISTS bench_investigator;"
-        "CREATE ROLE bench_investigator IN ROLE facevw_investigator;"
-        "SELECT casework.assign('large', 'bench_investigator', 'investigator');"
-        "SELECT facevw_train('bench', 'SELECT embedding FROM drawn LIMIT 5000');"
-        "SELECT casework.use_codebook('bench'); SET maintenance_work_mem = '512MB'"
-    )
-    index = "casework_store.tracks_by_embedding"
-    definition = value_of(admin, "SELECT pg_get_indexdef(%s::regclass)", index)
-    admin.execute(f"DROP INDEX {index}")
-    admin.execute(FILL)
-    admin.execute(definition)
-    admin.execute("VACUUM ANALYZE")
+def probes() -> list[str]:
+    return ["{" + ",".join(f"{value:.5f}" for value in one) + "}" for one in draw_people(PROBES)]
 
 
-def time_searches(user: Connection, probes: list[list[float]]) -> list[object]:
-    """The two searches take turns, so that other load on the machine hits both."""
-    queries = [
-        "SELECT track FROM facevw_search('plain', 'bench', %s::real[])",
-        "SELECT track FROM casework.search('large', 'benchmark', 'none', NULL, %s::real[])",
-    ]
-    literals = ["{" + ",".join(f"{value:.5f}" for value in probe) + "}" for probe in probes]
-    for literal in literals:
-        core_rows, logged_rows = (user.execute(query, [literal]).fetchall() for query in queries)
-        assert core_rows == logged_rows, "the two searches differ"
-    times = [[seconds(partial(user.execute, q, [probe])) for q in queries] for probe in literals]
-    core, logged = (statistics.median(column) for column in zip(*times))
-    return [f"{core * 1000:.2f}", f"{logged * 1000:.2f}", f"{logged / core:.2f}"]
+def add(user: Connection, case: str, batch: int, tracks: int = BATCH) -> None:
+    user.execute(ADD, {"case": case, "batch": batch, "tracks": tracks})
+
+
+def fill_databases(batches: int) -> None:
+    """Both get a small case. Only "filled" gets the large one, and a plain copy of its tracks."""
+    for database, drawn in (("bare", 0), ("filled", batches)):
+        cases = ["large", "small", *(f"empty {n}" for n in range(SPARE_BATCHES))]
+        with open_database(database, cases) as admin, ordinary_user(database) as user:
+            draw_embeddings(admin, drawn + SPARE_BATCHES)
+            add(user, "small", 0, 200)
+            for batch in range(SPARE_BATCHES, drawn + SPARE_BATCHES):
+                add(user, "large", batch)
+
+
+def in_turns(works: list[Callable[[int], object]], turns: range) -> list[str]:
+    """The median milliseconds of two works, and their ratio. Other load hits both alike."""
+    times = [[seconds(partial(work, turn)) for work in works] for turn in turns]
+    first, second = (statistics.median(column) for column in zip(*times))
+    return [f"{first * 1000:.2f}", f"{second * 1000:.2f}", f"{second / first:.2f}"]
+
+
+def time_changes(state: str, turns: range) -> list[list[str]]:
+    """Each turn adds a source to an empty case and to the large one, and then erases it."""
+    with ordinary_user("bare") as bare, ordinary_user("filled") as filled:
+        erase = "SELECT casework.erase_source(%s, 'video ' || %s, 'benchmark')"
+        adding = in_turns([lambda n: add(bare, f"empty {n}", n), partial(add, filled, "large")], turns)
+        erasing = in_turns(
+            [
+                lambda n: bare.execute(erase, [f"empty {n}", n]),
+                lambda n: filled.execute(erase, ["large", n]),
+            ],
+            turns,
+        )
+    return [[f"Adding, {state}", *adding], [f"Erasing, {state}", *erasing]]
+
+
+def time_logging() -> list[str]:
+    core = "SELECT track FROM plain ORDER BY embedding <=> %s::real[], track LIMIT 10"
+    literals = probes()
+    with connect("filled") as admin:
+        admin.execute(
+            "CREATE TABLE IF NOT EXISTS plain AS SELECT name AS track, embedding"
+            " FROM casework_store.tracks WHERE case_id = 1; GRANT SELECT ON plain TO PUBLIC;"
+            "CREATE INDEX IF NOT EXISTS exact ON plain USING facevw (embedding); ANALYZE plain"
+        )
+    with ordinary_user("filled") as user:
+        for probe in literals:
+            logged = user.execute(SEARCH, ["large", probe]).fetchall()
+            assert user.execute(core, [probe]).fetchall() == logged, "the two searches differ"
+        return in_turns(
+            [
+                lambda n: user.execute(core, [literals[n]]),
+                lambda n: user.execute(SEARCH, ["large", literals[n]]),
+            ],
+            range(PROBES),
+        )
+
+
+def time_small_case(state: str) -> list[list[str]]:
+    literals = probes()
+    view = "SELECT * FROM casework.tracks WHERE case_name = 'small'"
+    with ordinary_user("bare") as bare, ordinary_user("filled") as filled:
+        searching = in_turns(
+            [
+                lambda n: bare.execute(SEARCH, ["small", literals[n]]),
+                lambda n: filled.execute(SEARCH, ["small", literals[n]]),
+            ],
+            range(PROBES),
+        )
+        reading = in_turns([lambda _: bare.execute(view), lambda _: filled.execute(view)], range(20))
+    return [[f"Searching, {state}", *searching], [f"Reading its tracks, {state}", *reading]]
+
+
+def administer(statement: str) -> None:
+    with connect("filled") as admin:
+        admin.execute(statement)
 
 
 def time_grouping(user: Connection, videos: int) -> list[object]:
@@ -106,39 +178,50 @@ def time_grouping(user: Connection, videos: int) -> list[object]:
         "SELECT count(*), max(person)"
         " FROM casework.group_tracks('large', 'benchmark', 'none', sources => %s)"
     )
+    names = [f"video {SPARE_BATCHES + n}" for n in range(videos)]
     row: list[object] = []
 
     def group() -> None:
         cursor = user.cursor()
-        took = seconds(partial(cursor.execute, query, [[f"video {n}" for n in range(videos)]]))
+        took = seconds(partial(cursor.execute, query, [names]))
         row.extend([*cursor.fetchall()[0], f"{took:.1f}"])
 
     megabytes = added_megabytes(user, group)
     return [*row, f"{megabytes:.0f}"]
 
 
-def measure_speed(tracks: int, grouped_videos: int) -> None:
-    with open_database("large") as admin, connect("casework") as user:
-        probes = draw_embeddings(admin, tracks)
-        fill_case(admin)
-        user.execute("SET SESSION AUTHORIZATION bench_investigator")
-        print_table(
-            "A logged search, synthetic embeddings, top 10",
-            ["Tracks", "Core, ms", "Logged and under policies, ms", "Ratio"],
-            [[f"{tracks:,}", *time_searches(user, probes)]],
-        )
+def measure_speed(batches: int, grouped_videos: int) -> None:
+    size = f"{batches * BATCH:,} tracks"
+    fill_databases(batches)
+    changes = time_changes("before ANALYZE", range(5))
+    searches = [["Before ANALYZE", *time_logging()]]
+    administer("VACUUM ANALYZE")
+    changes += time_changes("after ANALYZE", range(5, SPARE_BATCHES))
+    searches += [["After ANALYZE", *time_logging()]]
+    print_table("A source of 1,000 tracks", ["", "Empty case, ms", f"{size}, ms", "Ratio"], changes)
+    print_table(f"The top 10 of {size}", ["", "Core, ms", "Logged, ms", "Ratio"], searches)
+    with ordinary_user("filled") as user:
         print_table(
             "Grouping, with its results saved and logged",
             ["Tracks", "Groups", "Seconds", "Memory, MB"],
             [time_grouping(user, grouped_videos)],
         )
 
+    administer(CROWD)
+    small = time_small_case("before ANALYZE")
+    administer("ANALYZE")
+    print_table(
+        "A case of 200 tracks",
+        ["", "Alone, ms", f"Beside {11 * batches * BATCH:,} tracks, ms", "Ratio"],
+        small + time_small_case("after ANALYZE"),
+    )
+
 
 def measure_grouping() -> None:
     folder = data_folder("embeddings")
     if folder is None:
         return
-    with open_database("ytf5") as admin:
+    with open_database("casework", ["ytf5"]) as admin:
         load_embeddings(admin, folder / "ytf5.csv.gz", "faces")
         admin.execute(
             "SELECT casework.add_tracks('ytf5', 'all', array_agg(casework.face("
@@ -153,5 +236,5 @@ def measure_grouping() -> None:
 
 
 def run(quick: bool) -> None:
-    measure_speed(*((3_000, 50) if quick else (100_000, 10)))
+    measure_speed(*((3, 2) if quick else (100, 10)))
     measure_grouping()

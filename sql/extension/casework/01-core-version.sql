@@ -1,0 +1,8 @@
+DO $version$
+BEGIN
+    IF to_regnamespace('facevw_internal') IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the extension facevw is older than facevw_casework',
+            HINT = 'Run ALTER EXTENSION facevw UPDATE first.';
+    END IF;
+END $version$;
+

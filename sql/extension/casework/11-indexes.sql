@@ -1,0 +1,28 @@
+-- With these indexes, each call reads only its own rows, however full its case or any other is.
+
+CREATE INDEX ON members (case_id);
+CREATE INDEX ON tracks (source_id, end_seconds) WHERE end_seconds IS NOT NULL;
+CREATE INDEX tracks_by_revision ON tracks (case_id, coalesce(revision, track_id));
+CREATE INDEX tracks_on_hold ON tracks (case_id) WHERE hold IS NOT NULL;
+CREATE INDEX tracks_by_expiry ON tracks (case_id, keep_until) WHERE keep_until IS NOT NULL;
+CREATE INDEX tracks_by_tag ON tracks ((words[1])); -- the core asks whether a dropped codebook is in use
+CREATE INDEX ON separations (other_id);
+CREATE INDEX ON log (case_id, action, ended_at);
+CREATE INDEX ON particulars (source_id) WHERE source_id IS NOT NULL;
+CREATE INDEX ON particulars (frame_id) WHERE frame_id IS NOT NULL;
+-- An entry is about two tracks at most. A GIN index would not be used under row-level security.
+CREATE INDEX particulars_by_track ON particulars ((track_ids[1])) WHERE track_ids[1] IS NOT NULL;
+CREATE INDEX particulars_by_other_track ON particulars ((track_ids[2])) WHERE track_ids[2] IS NOT NULL;
+CREATE INDEX ON named_sources (case_id);
+CREATE INDEX ON named_sources (source_id);
+CREATE INDEX ON results (case_id);
+CREATE INDEX ON results (track_id);
+CREATE INDEX ON results (frame_id);
+CREATE INDEX ON reviews (case_id);
+CREATE INDEX ON verdicts (case_id);
+
+-- An exact index holds embeddings of one length. These are the lengths of the usual face models;
+-- a case of another length is searched by comparing each of its tracks.
+CREATE INDEX tracks_by_embedding_128 ON tracks USING facevw (embedding) WHERE cardinality(embedding) = 128;
+CREATE INDEX tracks_by_embedding_512 ON tracks USING facevw (embedding) WHERE cardinality(embedding) = 512;
+

@@ -1,0 +1,98 @@
+-- What the client calls for a case. The schema facevw_internal has the same functions for a table.
+
+CREATE FUNCTION casework.open_gallery(case_name text, method text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    it cases := lock_case(case_name, '{investigator}');
+    chosen text := facevw_internal.check_method(it.method, method);
+BEGIN
+    IF it.method IS NULL AND chosen IS NOT NULL THEN
+        UPDATE cases SET method = chosen, kind = CASE chosen WHEN 'embedding' THEN 'embedding' ELSE 'image' END
+        WHERE case_id = it.case_id;
+        PERFORM append(new_entry(it, 'choose method', summary => jsonb_build_object('method', chosen)));
+    END IF;
+END $$;
+COMMENT ON FUNCTION casework.open_gallery IS 'internal: checks that the caller may add to a case, and sets its method';
+
+CREATE FUNCTION casework.check_file(case_name text, record jsonb, OUT state text, OUT note text) LANGUAGE plpgsql AS $$
+DECLARE
+    it cases := lock_case(case_name, '{investigator}');
+    hash text := record ->> 'sha256';
+    earlier jsonb := (SELECT examinations FROM sources WHERE case_id = it.case_id AND sha256 = decode(hash, 'hex'));
+BEGIN
+    state := CASE WHEN earlier IS NULL AND is_kept_out(it, hash) THEN 'erased'
+                  WHEN EXISTS (SELECT FROM jsonb_array_elements(earlier) e WHERE facevw_internal.is_examined(e, record))
+                  THEN 'known' ELSE 'new' END;
+    note := CASE state WHEN 'erased' THEN format(
+        'was erased from this case, and stays out until its manager calls casework.admit_source(%L, %L, reason)',
+        case_name, hash) END;
+END $$;
+COMMENT ON FUNCTION casework.check_file IS 'internal: whether a file is "new", "known" or "erased", with a note for the user';
+
+-- This runs as the caller, who owns the staged faces. It adds whole tracks, about 64 MB at a time.
+-- A folder of crops has no status, since nothing in it was examined.
+CREATE FUNCTION casework.add_file(case_name text, record jsonb, OUT tracks integer, OUT frames integer)
+LANGUAGE plpgsql AS $$
+DECLARE
+    hash bytea := decode(record ->> 'sha256', 'hex');
+BEGIN
+    SELECT coalesce(sum(added.tracks), 0), coalesce(sum(added.frames), 0) INTO tracks, frames
+    FROM (SELECT array_agg(track) AS names
+          FROM (SELECT track, div(sum(sum(length(image))) OVER (ORDER BY track), 64e6) AS batch
+                FROM pg_temp.facevw_staged GROUP BY track) sized GROUP BY batch ORDER BY batch) batches,
+         casework.add_faces(case_name, record ->> 'source',
+             ARRAY(SELECT ROW(s.*)::facevw_internal.face FROM pg_temp.facevw_staged s WHERE track = ANY (names)),
+             record #>> '{versions,model}', hash, NULL) added;
+    PERFORM casework.add_faces(case_name, record ->> 'source', NULL, NULL, hash, record - '{source,sha256}'::text[])
+    WHERE record ? 'status' AND octet_length(record ->> 'source') <= 2000;
+END $$;
+COMMENT ON FUNCTION casework.add_file IS 'internal: stores the record and the staged faces of a file or a folder';
+
+CREATE FUNCTION casework.search_gallery(
+    case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text)
+RETURNS TABLE (place integer, track text, source text, "time" numeric, score numeric, face_size integer,
+               false_positive_rate real, hits integer, seen_at timestamptz, camera text, location text, sha256 text,
+               search text, image text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    answered text := (SELECT min(a.search)
+                      FROM casework.search(case_name, purpose, authorisation, probe_image, embeddings, NULL, candidates) a);
+BEGIN
+    RETURN QUERY
+    SELECT r.place, r.track, r.source, round(r.start_seconds::numeric, 3), round(r.similarity::numeric, 4), r.face_pixels,
+           r.fpir::real, r.hits, r.seen_at, r.camera, r.location, encode(r.source_sha256, 'hex'), r.entry,
+           split_part(view_picture(NULL, r.frame_id, true), ',', 2)
+    FROM results r WHERE r.entry = answered ORDER BY 1;
+END $$;
+COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search, with each candidate''s picture';
+
+-- A source that was added without an examination, such as a folder of crops, counts as complete.
+CREATE FUNCTION casework.coverage(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    it cases := find_case(case_name, '{investigator}', false);
+BEGIN
+    RETURN facevw_internal.describe_coverage(ARRAY(
+        SELECT ROW(name, coalesce(e ->> 'status', 'complete'), e -> 'settings',
+                   substring(e ->> 'smallest_face' FROM '^\d{1,9}$'))::facevw_internal.examination
+        FROM sources LEFT JOIN jsonb_array_elements(examinations) e ON true WHERE case_id = it.case_id));
+END $$;
+COMMENT ON FUNCTION casework.coverage IS 'internal: says what a search of the case has covered';
+
+CREATE FUNCTION casework.find_frame(case_name text, track text, frame integer)
+RETURNS TABLE (source text, sha256 text, "time" float8, origin text, stream integer) LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_variable
+DECLARE
+    stored tracks := find_track(find_case(case_name, '{investigator,auditor,reader}', false), track);
+BEGIN
+    RETURN QUERY
+    SELECT s.name, encode(s.sha256, 'hex'), f.seconds, jsonb_pretty(jsonb_build_object(
+               'case_name', case_name, 'track', track, 'frame', f.frame, 'seconds', f.seconds, 'stream', f.stream,
+               'file', f.file, 'box_left', (f.box[1])[0], 'box_top', (f.box[1])[1], 'box_width', width(f.box),
+               'box_height', height(f.box), 'image_sha256', encode(f.image_sha256, 'hex'), 'source', s.name,
+               'sha256', encode(s.sha256, 'hex'))), f.stream
+    FROM sources s, frames f
+    WHERE s.source_id = stored.source_id AND s.sha256 IS NOT NULL
+      AND f.track_id = stored.track_id AND frame IN (0, f.frame) AND f.seconds IS NOT NULL
+    ORDER BY facevw_internal.frame_rank(f.image, f.confidence, f.box) DESC, f.frame LIMIT 1;
+END $$;
+COMMENT ON FUNCTION casework.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best';
+

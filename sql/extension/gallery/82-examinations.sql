@@ -1,0 +1,30 @@
+-- What has been examined. An examination is one reading of one file. Its record is a JSON object
+-- whose keys are the columns of a table of sources, which docs/footage.md lists.
+
+CREATE FUNCTION facevw_internal.is_examined(earlier jsonb, wanted jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN earlier ->> 'status' IN ('complete', 'partial') AND earlier -> 'settings' = wanted -> 'settings';
+COMMENT ON FUNCTION facevw_internal.is_examined IS
+    'internal: whether an earlier examination of the same bytes makes the wanted one needless';
+
+CREATE TYPE facevw_internal.examination AS (file text, status text, settings jsonb, smallest_face integer);
+COMMENT ON TYPE facevw_internal.examination IS 'internal: how far one examination has covered its file';
+
+-- The examinations come oldest first. The last one that was asked for the whole file says if it is complete.
+CREATE FUNCTION facevw_internal.describe_coverage(examinations facevw_internal.examination[]) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT 'Files searched: ' || count(*) FILTER (WHERE is_read)::text
+        || ', of which ' || count(*) FILTER (WHERE is_read AND NOT is_whole)::text
+        || ' read only in part. Unreadable: ' || count(*) FILTER (WHERE NOT is_read)::text
+        || coalesce('. In some or all, faces under ' || max(smallest_face)::text || ' pixels were not looked for', '')
+        || '. A person who is not listed may still be there.'
+    FROM (SELECT bool_or(status <> 'unreadable') AS is_read, max(smallest_face) AS smallest_face,
+                 (max(ordinality) FILTER (WHERE status = 'complete' AND asked_for_all)
+                  > coalesce(max(ordinality) FILTER (WHERE status = 'partial' AND asked_for_all), 0)) IS TRUE AS is_whole
+          FROM unnest(examinations) WITH ORDINALITY e,
+               LATERAL (SELECT (settings ?| '{from,to,region}') IS NOT TRUE) scope (asked_for_all)
+          GROUP BY file) files;
+END;
+COMMENT ON FUNCTION facevw_internal.describe_coverage IS 'internal: what a reader of a search must know of its files';
+
