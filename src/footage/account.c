@@ -163,7 +163,7 @@ check_ends(const FvwTimeline *timeline, FvwVideoFacts *facts)
 	int64_t size = packets->container->extent.size;
 
 	if ((!packets->has_sought && is_unexplained(packets, 0, packets->first_position)) ||
-		fvw_may_hold_picture(packets->between, 0) || packets->unknown_bytes > size / 4)
+		packets->unknown_bytes > size / 4)
 		fvw_note_unexplained_bytes(facts);
 	return is_unexplained(packets, packets->end_position, size);
 }
@@ -174,7 +174,10 @@ fvw_account_for_recording(const FvwTimeline *timeline, double end, FvwVideoFacts
 	const FvwPackets *packets = timeline->packets;
 	bool has_more = fvw_container_is(packets->container, "mov") ? check_index(timeline, facts)
 																: check_ends(timeline, facts);
-	double missing = stated_end(packets) - fmax(packets->end_stamp, end - timeline->start);
+	/* Sound may outlast the pictures, but after damage its stamps prove nothing. */
+	double missing = stated_end(packets) -
+					 (packets->ends_badly ? end + timeline->origin
+										  : fmax(packets->end_stamp, end - timeline->start));
 	/* A file that has lost only the index at its end has all its frames. */
 	bool is_cut =
 		packets->ends_badly || (fvw_is_cut_short(packets->container->extent) &&

@@ -2,12 +2,14 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavutil/avstring.h>
+#include <libavutil/intreadwrite.h>
 
 #include "base/host.h"
 #include "footage/joins.h"
 #include "image/image.h"
 
 #define BUFFER_SIZE (64 << 10)
+#define MAX_STREAMS 128
 #define MOST_JPEG_BYTES (4 << 20)
 
 /* Formats that hold their pictures themselves, unlike playlists, scripts and file patterns. */
@@ -68,13 +70,15 @@ counter_starts_again(const FvwContainer *container)
 	return (head[1] & 0x40) != 0 && (head[3] & 0x0f) == 0;
 }
 
-/* Lost and damaged MPEG-TS packets show only in debugging messages. */
+/* Lost and damaged pieces of MPEG-TS and ASF show only in debugging messages. */
 static bool
 is_demuxer_damage(const FvwContainer *container, int level, const char *message)
 {
 	if (av_strstart(message, "Continuity check failed", NULL))
 		return !counter_starts_again(container);
-	return level <= AV_LOG_ERROR || av_strstart(message, "Packet had TEI flag", NULL);
+	return level <= AV_LOG_ERROR || av_strstart(message, "Packet had TEI flag", NULL) ||
+		   av_strstart(message, "freeing incomplete packet", NULL) ||
+		   av_strstart(message, "skipping asf data pkt", NULL);
 }
 
 /*
@@ -95,7 +99,10 @@ is_decoder_damage(const AVCodecContext *decoder, int level, const char *message)
 static void
 note_complaint(void *source, int level, const char *format, va_list arguments)
 {
-	const AVClass *class = source != NULL ? *(AVClass **) source : NULL;
+	if (source == NULL)
+		return;
+
+	const AVClass *class = *(AVClass **) source;
 	const AVCodecContext *decoder = class == avcodec_get_class() ? source : NULL;
 	FvwContainer *container =
 		class == avformat_get_class() ? ((AVFormatContext *) source)->opaque : NULL;
@@ -132,12 +139,9 @@ find_streams(AVFormatContext *format)
 	return error;
 }
 
-/*
- * FFmpeg takes anything that holds a few JPEG pictures for a stream of them. A stream starts with
- * one, with padding, or with the end of one.
- */
+/* Whether the bytes start with a JPEG picture, after any padding or the end of another. */
 static bool
-starts_as_jpeg_stream(FvwExtent extent)
+starts_with_jpeg(FvwExtent extent)
 {
 	uint8_t *bytes = fvw_alloc(MOST_JPEG_BYTES);
 	size_t size = fvw_extent_read(extent, 0, bytes, MOST_JPEG_BYTES);
@@ -146,10 +150,26 @@ starts_as_jpeg_stream(FvwExtent extent)
 	while (start != NULL && start > bytes && start[-1] == 0)
 		start--;
 
-	bool is_stream = start == bytes || (start != NULL && start[-1] == 0xd9);
+	bool starts =
+		start == bytes || (start != NULL && start > bytes + 1 && AV_RB16(start - 2) == 0xffd9);
 
 	fvw_free(bytes);
-	return is_stream;
+	return starts;
+}
+
+/* FFmpeg takes anything that holds a few JPEG pictures for a stream of them, but no damaged stream.
+ */
+static const AVInputFormat *
+find_format(const FvwContainer *container)
+{
+	const AVInputFormat *kind = NULL;
+
+	if (av_probe_input_buffer2(container->input, &kind, "", NULL, 0, 0) >= 0 &&
+		!av_match_name(kind->name, "mjpeg,jpeg_pipe"))
+		return kind;
+	if (!starts_with_jpeg(container->extent))
+		return NULL;
+	return kind != NULL ? kind : av_find_input_format("mjpeg");
 }
 
 static int
@@ -160,6 +180,7 @@ read_header(FvwContainer *container, const AVInputFormat *kind)
 	container->format = fvw_allocated(avformat_alloc_context());
 	container->format->pb = container->input;
 	container->format->opaque = container;
+	container->format->max_streams = MAX_STREAMS;
 	container->format->io_open = refuse_to_open;
 	container->format->protocol_whitelist = fvw_allocated(av_strdup("none"));
 	/* It would take stamps that start again for an overflow, and add 26 hours to them. */
@@ -176,7 +197,6 @@ read_header(FvwContainer *container, const AVInputFormat *kind)
 bool
 fvw_container_open(FvwContainer *container, FvwExtent extent, FvwProblem *problem)
 {
-	const AVInputFormat *kind = NULL;
 	FvwComplaints *complaints = &container->complaints;
 
 	*container = (FvwContainer){.extent = extent};
@@ -184,8 +204,10 @@ fvw_container_open(FvwContainer *container, FvwExtent extent, FvwProblem *proble
 		BUFFER_SIZE, 0, container, read_bytes, NULL, seek_bytes));
 
 	av_log_set_callback(note_complaint);
-	if (av_probe_input_buffer2(container->input, &kind, "", NULL, 0, 0) < 0 ||
-		(av_match_name(kind->name, "mjpeg,jpeg_pipe") && !starts_as_jpeg_stream(extent)))
+
+	const AVInputFormat *kind = find_format(container);
+
+	if (kind == NULL)
 		return fvw_problem(
 			problem, FVW_UNSUPPORTED, NULL, "not a video or photo of a known format");
 	if (av_match_list(kind->name, SELF_CONTAINED_FORMATS, ',') <= 0)

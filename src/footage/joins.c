@@ -284,5 +284,14 @@ fvw_first_recording_size(FvwExtent extent)
 
 	int64_t found = find_start(extent, 1, &(Tables){0});
 
-	return stated > 0 && stated < found && is_stream_start(next) ? stated : found;
+	if (stated > 0 && stated < found && is_stream_start(next))
+		return stated;
+
+	/* FFmpeg refuses a whole MP4 that is cut off in a fragment's index, so that is left out. */
+	FvwExtent first = fvw_extent_part(extent, 0, found);
+	int64_t whole = stated_size(first);
+	char type[5];
+
+	return whole > 0 && fvw_box_size(first, whole, type) > 0 && strcmp(type, "moof") == 0 ? whole
+																						  : found;
 }

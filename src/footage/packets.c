@@ -1,6 +1,7 @@
 #include "footage/packets.h"
 
-#include <ctype.h>
+#include <fnmatch.h>
+#include <libavutil/avstring.h>
 #include <math.h>
 
 #include "base/host.h"
@@ -21,10 +22,13 @@
 /* So many in a row may be a wiped stretch. */
 static const uint8_t zeros[64];
 
-static int64_t
+/* In the stream's units, or NAN. */
+static double
 decoding_stamp(const AVPacket *packet)
 {
-	return packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
+	int64_t stamp = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
+
+	return stamp == AV_NOPTS_VALUE ? NAN : (double) stamp;
 }
 
 double
@@ -90,66 +94,73 @@ correct_by_index(FvwPackets *packets, AVPacket *packet)
 		packets->index_entry++;
 	if (packet->dts == AV_NOPTS_VALUE)
 		return;
-	if (entry != NULL && entry->pos + AVI_CHUNK_HEAD == packet->pos)
-		packets->index_shift = FFMAX(packets->index_shift, entry->timestamp - packet->dts);
+	if (entry != NULL && entry->pos + AVI_CHUNK_HEAD == packet->pos &&
+		entry->timestamp > packet->dts + packets->index_shift)
+	{
+		packets->index_shift = entry->timestamp - packet->dts;
+		packet->flags |= FVW_PACKET_FOLLOWS_LOSS;
+	}
 	packet->dts += packets->index_shift;
 	if (packet->pts != AV_NOPTS_VALUE)
 		packet->pts += packets->index_shift;
 }
 
-/* Between an AVI file's packets lie only other chunks, which start with a name. */
+/* Between an AVI file's packets lie only other chunks, after at most a byte of padding. */
 static bool
 starts_with_chunk(FvwExtent skipped)
 {
-	char head[5] = {0};
+	char name[5] = {0};
 
-	fvw_extent_read(skipped, 0, head, sizeof(head));
-	return isalnum((unsigned char) head[1]) && isalnum((unsigned char) head[2]) &&
-		   isalnum((unsigned char) head[3]);
+	for (int offset = 0; offset < 2; offset++)
+	{
+		fvw_extent_read(skipped, offset, name, 4);
+		if (av_match_name(name, "JUNK,LIST,RIFF,idx1") || fnmatch("ix[0-9][0-9]", name, 0) == 0 ||
+			fnmatch("[0-9][0-9][a-z][a-z]", name, 0) == 0)
+			return true;
+	}
+	return false;
 }
 
 /*
  * Demuxers search for the next packet without a word. Where the stamps jump and nothing was passed
- * over, the recorder paused. Where data or zeros were, frames are lost.
+ * over, the recorder paused. Where data or zeros were, frames are lost. That does not hold for MP4,
+ * which is read by its index, or for ASF, which pads its blocks with zeros.
  */
 static bool
-follows_silent_loss(const FvwPackets *packets, const AVPacket *packet)
+follows_silent_loss(const FvwPackets *packets, const AVPacket *packet, double step)
 {
-	int64_t stamp = decoding_stamp(packet);
-
 	if (packets->is_out_of_order || packets->skipped.size <= 4 * AVI_CHUNK_HEAD ||
-		fvw_container_is(packets->container, "mov"))
+		fvw_container_is(packets->container, "mov,asf"))
 		return false;
 	if (fvw_container_is(packets->container, "avi"))
 		return !starts_with_chunk(packets->skipped);
-	if (stamp == AV_NOPTS_VALUE || packets->last_stamp == AV_NOPTS_VALUE ||
-		(stamp >= packets->last_stamp &&
-			(double) stamp - (double) packets->last_stamp <= 1.5 * (double) packet->duration))
+	/* Many demuxers give no duration, and the step before then stands for it. */
+	if (isnan(step) ||
+		(step >= 0 && step <= 1.5 * fmax((double) packet->duration, packets->last_step)))
 		return false;
 
 	FvwContent content = fvw_content_of(packets->skipped);
 
-	return fvw_may_hold_picture(content, 0) || (stamp > packets->last_stamp && content.zeros > 0);
+	return fvw_may_hold_picture(content, 0) || (step > 0 && content.zeros > 0);
 }
 
 static void
 mark_damage(FvwPackets *packets, AVPacket *packet)
 {
 	FvwComplaints *complaints = &packets->container->complaints;
+	double stamp = decoding_stamp(packet), step = stamp - packets->last_stamp;
 
-	/* There the flag is also set where whole streams were joined. The complaints tell more. */
-	if (fvw_container_is(packets->container, "mpegts"))
-		packet->flags &= ~AV_PKT_FLAG_CORRUPT;
 	/* A demuxer may be some packets ahead when it complains. */
 	if (complaints->position > 0 && packet->pos >= 0 && packet->pos < complaints->position)
 		packet->flags |= AV_PKT_FLAG_CORRUPT;
-	else if (complaints->position > 0 || follows_silent_loss(packets, packet))
+	else if (complaints->position > 0 || follows_silent_loss(packets, packet, step))
 	{
 		packet->flags |= FVW_PACKET_FOLLOWS_LOSS;
 		complaints->position = 0;
 	}
 	packets->skipped.size = 0;
-	packets->last_stamp = decoding_stamp(packet);
+	packets->last_stamp = stamp;
+	packets->last_step = step;
 }
 
 /*
@@ -157,16 +168,19 @@ mark_damage(FvwPackets *packets, AVPacket *packet)
  * it does not need of that. So a hole that has swallowed whole pictures shows only in the packet.
  */
 static bool
-is_whole_jpeg(FvwPackets *packets, const AVPacket *packet)
+is_whole_jpeg(const AVPacket *packet)
 {
 	FvwJpegPlace place;
+	FvwContent around = {0};
 	FvwImage image;
 	FvwProblem problem;
 
 	if (!fvw_find_jpeg(packet->data, packet->size, 0, &place) || place.padding >= sizeof(zeros))
 		return false;
-	fvw_add_content(&packets->between, packet->data, place.start);
-	fvw_add_content(&packets->between, packet->data + place.end, packet->size - place.end);
+	fvw_add_content(&around, packet->data, place.start);
+	fvw_add_content(&around, packet->data + place.end, packet->size - place.end);
+	if (fvw_may_hold_picture(around, 0))
+		return false;
 
 	/* A flat picture is coded as zeros too, so only a strict decoder can tell. */
 	if (memmem(packet->data + place.start, place.end - place.start, zeros, sizeof(zeros)) == NULL)
@@ -200,11 +214,11 @@ is_wanted(FvwPackets *packets, const AVPacket *packet)
 {
 	AVStream *stream = packets->container->format->streams[packet->stream_index];
 
-	if (packets->stream == NULL &&
+	if (packets->stream == NULL && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
 		stream == fvw_container_video(packets->container, packets->number))
 	{
 		packets->stream = stream;
-		packets->last_stamp = AV_NOPTS_VALUE;
+		packets->last_stamp = NAN;
 	}
 	return stream == packets->stream && packet->size > 0;
 }
@@ -218,7 +232,9 @@ read_packet(FvwPackets *packets, AVPacket *packet)
 	{
 		int error = av_read_frame(container->format, packet);
 
-		if (error == AVERROR_EOF)
+		/* A multipart stream ends with a boundary, after which FFmpeg misses a picture. */
+		if (error == AVERROR_EOF ||
+			(error < 0 && fvw_container_is(container, "mpjpeg") && avio_feof(container->input)))
 			break;
 		failures = error < 0 ? failures + 1 : 0;
 		if (error < 0)
@@ -227,12 +243,20 @@ read_packet(FvwPackets *packets, AVPacket *packet)
 				container->complaints.position = FFMAX(avio_tell(container->input), 1);
 			continue;
 		}
+		/* There the flag is also set where whole streams were joined. The complaints tell more. */
+		if (fvw_container_is(container, "mpegts"))
+			packet->flags &= ~AV_PKT_FLAG_CORRUPT;
 		follow(packets, packet);
 		if (!is_wanted(packets, packet))
+		{
+			/* A false header of another stream's packet may have swallowed frames. */
+			if (packet->flags & AV_PKT_FLAG_CORRUPT)
+				container->complaints.position = FFMAX(packet->pos, 1);
 			continue;
+		}
 		if (fvw_container_is(container, "avi"))
 			correct_by_index(packets, packet);
-		if ((fvw_container_is(container, "mjpeg,jpeg_pipe") && !is_whole_jpeg(packets, packet)) ||
+		if ((fvw_container_is(container, "mjpeg,jpeg_pipe") && !is_whole_jpeg(packet)) ||
 			(fvw_container_is(container, "h264,hevc") && has_wiped_stretch(packet)))
 			packet->flags |= AV_PKT_FLAG_CORRUPT;
 		mark_damage(packets, packet);

@@ -23,7 +23,6 @@ typedef struct FvwPackets
 	int64_t end_position;
 	double end_stamp;      /* the latest, in seconds */
 	int64_t unknown_bytes; /* in streams of no known kind */
-	FvwContent between;    /* what lies between the pictures of a raw MJPEG stream */
 	bool has_sought;
 	bool ends_badly; /* there is damage after the stream's last packet */
 
@@ -35,7 +34,8 @@ typedef struct FvwPackets
 	bool is_at_end;
 	bool is_out_of_order; /* the demuxer follows an index back and forth */
 	int64_t last_position;
-	int64_t last_stamp;
+	double last_stamp;
+	double last_step;
 	FvwExtent skipped; /* the most that the demuxer passed over since the stream's last packet */
 	int index_entry;
 	int64_t index_shift;

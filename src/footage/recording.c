@@ -55,7 +55,6 @@ struct FvwRecording
 	bool is_damaged;      /* frames are, until a key frame that comes after the damage */
 	bool was_damaged;     /* at the last frame */
 	double damage_start;
-	double pause_start; /* since the last key frame; if damage follows, it was no pause. Or NAN */
 	int64_t damaged_serial;
 	double unheeded; /* damage up to this time comes of a seek */
 	double end;
@@ -166,8 +165,8 @@ fvw_recording_open(FvwExtent extent, int stream, double start, FvwVideoFacts *fa
 {
 	FvwRecording *recording = fvw_alloc(sizeof(FvwRecording));
 
-	*recording = (FvwRecording){
-		facts, streams, .last_stamp = NAN, .pause_start = NAN, .unheeded = -INFINITY, .end = start};
+	*recording =
+		(FvwRecording){facts, streams, .last_stamp = NAN, .unheeded = -INFINITY, .end = start};
 	if (!open_stream(recording, extent, stream, problem))
 	{
 		fvw_recording_close(recording);
@@ -200,7 +199,6 @@ name_span(FvwRecording *recording, double start, double end)
 static void
 note_damage(FvwRecording *recording, int64_t serial, double start)
 {
-	start = fmin(start, recording->pause_start);
 	recording->damage_start = recording->is_damaged ? fmin(recording->damage_start, start) : start;
 	recording->damaged_serial = FFMAX(recording->damaged_serial, serial);
 	recording->is_damaged = true;
@@ -371,13 +369,7 @@ accept_frame(FvwRecording *recording)
 	if (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT))
 		note_damage(recording, serial, recording->timeline.time);
 
-	double last_time = recording->timeline.time;
-
 	facts->time = time_of_frame(recording);
-	if (FVW_IS_KEY(frame))
-		recording->pause_start = NAN;
-	if (facts->time > last_time + 1.5 * recording->timeline.period)
-		recording->pause_start = fmin(recording->pause_start, last_time);
 	facts->starts_scene = fvw_starts_scene(&recording->cuts, frame) ||
 						  (recording->is_damaged && !recording->was_damaged);
 	facts->frames++;

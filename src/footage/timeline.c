@@ -22,6 +22,9 @@
 /* Frames may be stored so many places away from where they are shown. */
 #define MOST_REORDERING 16
 
+/* What seemed a pause was a loss if damage shows within so many frames. */
+#define RECENT_FRAMES 16
+
 #define MICROSECOND 1e-6
 
 /* Formats for transmission, in which any bit of a stamp may have flipped. */
@@ -130,6 +133,7 @@ fvw_timeline_add(FvwTimeline *timeline, double stamp, long lost_frames)
 {
 	double next =
 		timeline->time + (double) (lost_frames + (timeline->frames > 0)) * timeline->period;
+	double last = timeline->time;
 
 	if (isnan(stamp))
 		timeline->time = next;
@@ -137,6 +141,11 @@ fvw_timeline_add(FvwTimeline *timeline, double stamp, long lost_frames)
 		timeline->time = first_time(timeline, stamp);
 	else
 		timeline->time = later_time(timeline, next, stamp);
+	if (timeline->time > last + 1.5 * timeline->period)
+	{
+		timeline->pause_start = last;
+		timeline->pause_frame = timeline->frames;
+	}
 	timeline->frames++;
 	return round(timeline->time * 1e6) / 1e6;
 }
@@ -146,5 +155,7 @@ fvw_timeline_earliest_hurt(const FvwTimeline *timeline, double time)
 {
 	int frames = 2 + 2 * timeline->packets->stream->codecpar->video_delay;
 
+	if (timeline->pause_frame > 0 && timeline->frames - timeline->pause_frame <= RECENT_FRAMES)
+		time = fmin(time, timeline->pause_start);
 	return fmax(time - frames * timeline->period, fmin(time, timeline->start));
 }

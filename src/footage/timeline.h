@@ -15,6 +15,8 @@ typedef struct FvwTimeline
 	long frames;
 	double former_origin; /* before the stamps last jumped */
 	int stalled_frames;
+	double pause_start; /* of the last pause */
+	long pause_frame;   /* the number of frames before it, or 0 */
 } FvwTimeline;
 
 /* The stream's first packet must be the next. */

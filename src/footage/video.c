@@ -11,6 +11,8 @@
 /* Each stream costs a pass over the file. */
 #define MAX_VIDEO_STREAMS 64
 
+#define MAX_RECORDINGS 10000
+
 struct FvwVideo
 {
 	FvwExtent file;
@@ -26,6 +28,7 @@ struct FvwVideo
 	FvwSpan range;
 	FvwRecording *recording;
 	FvwExtent part; /* of the file, which holds that recording */
+	int parts;      /* so far */
 	double time;    /* at which that starts */
 };
 
@@ -85,6 +88,7 @@ fvw_video_start(FvwVideo *video, int stream, FvwSpan range)
 	video->range = (FvwSpan){range.start > 0 ? range.start : -INFINITY, range.end};
 	video->part = (FvwExtent){video->file.descriptor, video->photos_end, 0};
 	video->time = 0;
+	video->parts = 0;
 	video->has_read_video |= number > 0;
 	if (number <= 0)
 		fvw_photos_start(video->photos, stream - 1);
@@ -127,6 +131,14 @@ open_next_recording(FvwVideo *video)
 	close_recording(video);
 	while (video->recording == NULL && video->part.start + video->part.size < video->file.size)
 	{
+		if (video->parts++ == MAX_RECORDINGS)
+		{
+			video->facts->left_out =
+				"is over the limit of " AV_STRINGIFY(MAX_RECORDINGS) " joined recordings";
+			fvw_note_unreadable(video->facts, video->time, INFINITY);
+			return false;
+		}
+
 		FvwExtent rest =
 			fvw_extent_part(video->file, video->part.start + video->part.size, video->file.size);
 

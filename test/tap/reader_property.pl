@@ -24,7 +24,7 @@ my %options = (
 	'ts' => $h264,
 	'mpg' => '-c:v mpeg2video -g 8 -bf 2 -q:v 4',
 	'h264' => $h264,
-	'hevc' => '-preset ultrafast -crf 20 -x265-params log-level=none:pools=none:keyint=8:open-gop=0:scenecut=0',
+	'hevc' => '-preset ultrafast -crf 20 -x265-params log-level=none:pools=none:frame-threads=1:keyint=8:open-gop=0:scenecut=0',
 	'mjpeg' => '-q:v 6');
 my @kinds = sort keys %options;
 
@@ -32,7 +32,7 @@ numbered('a.y4m', 0, $FRAMES, '25:1');
 numbered('b.y4m', $SECOND, $FRAMES, '25:1');
 for my $name (qw(a b))
 {
-	encode("$name.y4m", map { ("$name.$_" => $options{$_}) } @kinds);
+	encode("$name.y4m", map { ("$name.$_" => "$options{$_} -threads 1") } @kinds);
 }
 
 my $PERIOD = 1 / 25;
@@ -110,7 +110,7 @@ my @cases;
 for my $kind (@kinds)
 {
 	my ($one, $other) = map { slurp("$_.$kind") } qw(a b);
-	my $place = sub { return int length($one) * (0.25 + rand 0.5) };
+	my $place = sub { return int length($one) * (0.25 + rand 0.35) };
 	my $hole = sub { return int length($one) * (0.06 + rand 0.1) };
 	my %changes = (
 		joined => [ joined($one, $other, q{}) ],

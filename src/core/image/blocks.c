@@ -68,7 +68,9 @@ count_along(const int32_t *changes, int lines)
 		}
 	}
 	fvw_free(of_size);
-	return 2 * covered >= lines ? (int) (((int64_t) lines * blocks + covered / 2) / covered) : 0;
+	if (covered == 0 || 2 * covered < lines)
+		return 0;
+	return (int) (((int64_t) lines * blocks + covered / 2) / covered);
 }
 
 bool
