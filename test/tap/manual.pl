@@ -35,8 +35,8 @@ my @people = (split /\n/, $printed)[ -10 .. -1 ];
 is($people[0], '5|cam1/5|1', 'the person with many tracks comes first, by the best');
 is(scalar(grep { m{^(\d+)\|cam1/\1\|} } @people), 10, 'and the nine others follow');
 
-like(run_queries($node, 'docs/ranking.md', q{CREATE TEMPORARY TABLE tracks AS SELECT 1 AS track, '{-7,10}'::facewords AS words;}),
-	qr/^6$/m, 'the rank is as the page says');
+like(run_queries($node, 'docs/indexing.md', "$photo\nBEGIN;"), qr{^cam1/5\|\d+\n.*^6(?:\n|\z)}ms,
+	'the query finds the probe, and the rank is as the page says');
 run_queries($node, 'docs/evaluation.md', q{});
 
 run_queries($node, 'docs/casework.md', <<'SQL');
