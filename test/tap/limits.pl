@@ -1,4 +1,4 @@
-# Each of the server's limits in docs/limits.md holds as stated, in a server whose memory is capped.
+# Each of the server's limits in docs/reference.md holds as stated, in a server whose memory is capped.
 use strict;
 use warnings;
 
@@ -105,7 +105,7 @@ my %cases = (
 		}
 	]);
 
-my $page = slurp_file("$ENV{FACEVW_PROJECT}/docs/limits.md");
+my $page = slurp_file("$ENV{FACEVW_PROJECT}/docs/reference.md");
 my @stated;
 while ($page =~ /^\| ([^|]+) \| ([\d,]+) \| (\w{5}) \|/gm)
 {

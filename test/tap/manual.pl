@@ -39,15 +39,16 @@ like(run_queries($node, 'docs/indexing.md', "$photo\nBEGIN;"), qr{^cam1/5\|\d+\n
 	'the query finds the probe, and the rank is as the page says');
 run_queries($node, 'docs/evaluation.md', q{});
 
-run_queries($node, 'docs/casework.md', <<'SQL');
+like(run_queries($node, 'docs/casework.md', <<'SQL'), qr/\|unreviewed\|\|the shop\|data:image/, 'results join their sources');
 CREATE EXTENSION facevw_casework;
 SELECT casework.open_case('robbery'), casework.use_codebook('street');
 SELECT casework.add_tracks('robbery', left(track, 4), array_agg(casework.face(track, frame, image)))
 FROM frames WHERE person < 4 GROUP BY left(track, 4);
 SELECT casework.describe_source('robbery', 'cam2', 'S1', metadata => '{"owner": "the shop"}');
 SQL
-like(run_queries($node, 'docs/bi.md', q{}), qr/\|unreviewed\|\|the shop\|data:image/, 'results join their sources');
-run_queries($node, 'docs/erasure.md', q{});
+like(run_queries($node, 'docs/audit.md', q{}), qr/\At$/m, 'the log verifies');
+like(run_queries($node, 'docs/developing.md', q{}), qr/\A\\x00000001fffffff9(?:00000001){2}0000000a00000001/,
+	'the binary form is as the page says');
 
 like(run_queries($node, 'docs/embeddings.md', <<'SQL'), qr/^3\|0$/m, 'the nearest embedding is the probe itself');
 CREATE TEMPORARY TABLE faces AS
