@@ -108,6 +108,21 @@ SET regress.camera = 1000;
 SELECT pg_temp.both_ways('SELECT id FROM faces ORDER BY embedding <=> ''{1,2}'' LIMIT 1') AS all_hidden;
 RESET ROLE;
 
+-- WHERE CURRENT OF works even if a policy's condition makes the index the cheapest way to the row.
+BEGIN;
+CREATE TABLE single AS SELECT 1 AS id, '{1,2}'::real[] AS embedding;
+CREATE INDEX ON single USING facevw (embedding);
+ANALYZE single;
+GRANT SELECT, UPDATE ON single TO regress_examiner;
+ALTER TABLE single ENABLE ROW LEVEL SECURITY;
+CREATE POLICY alike ON single USING (embedding <=> '{1,1}' < 0.5);
+SET LOCAL ROLE regress_examiner;
+SET LOCAL random_page_cost = 100;
+DECLARE place CURSOR FOR SELECT id FROM single FOR UPDATE;
+MOVE place;
+UPDATE single SET id = 2 WHERE CURRENT OF place RETURNING id;
+ROLLBACK;
+
 -- Partitions, with their columns in any order, and partial and expression indexes.
 CREATE TABLE parts (id integer, model integer, embedding real[], doubles float8[]) PARTITION BY RANGE (id);
 CREATE TABLE parts_1 PARTITION OF parts FOR VALUES FROM (0) TO (1000);

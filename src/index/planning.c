@@ -32,13 +32,27 @@ is_heap(Oid table)
 	return result;
 }
 
+/* Only a TID scan can answer WHERE CURRENT OF, and PostgreSQL 18 does not make other paths dear. */
+static bool
+has_current_of(const RelOptInfo *table)
+{
+	ListCell *cell;
+
+	foreach (cell, table->baserestrictinfo)
+	{
+		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
+			return true;
+	}
+	return false;
+}
+
 bool
 fvw_may_scan(PlannerInfo *root, RelOptInfo *table)
 {
 	const RangeTblEntry *entry;
 
 	if (!fvw_enable_scan || !enable_indexscan || !IS_SIMPLE_REL(table) || table->indexlist == NIL ||
-		IS_DUMMY_REL(table))
+		IS_DUMMY_REL(table) || has_current_of(table))
 		return false;
 	entry = planner_rt_fetch(table->relid, root);
 	return !entry->inh && entry->tablesample == NULL && is_heap(entry->relid);

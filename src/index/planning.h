@@ -10,7 +10,7 @@
 /* The setting facevw.enable_scan. */
 extern bool fvw_enable_scan;
 
-/* Whether the relation is a plain table with indexes, and the settings allow facevw's scans. */
+/* Whether it is a plain table with indexes, and the query and settings allow facevw's scans. */
 extern bool fvw_may_scan(PlannerInfo *root, RelOptInfo *table);
 
 /* Whether a scan of the table can compute the probe once, before it reads a row. */
