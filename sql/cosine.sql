@@ -20,7 +20,7 @@ SELECT pg_temp.noise(1, 2048) <=> pg_temp.noise(2, 2048) AS distance;
 
 -- A probe may have any type that drivers and literals give.
 SELECT e <=> '{4,3}' AS untyped, e <=> '{4,3}'::float8[] AS doubles, e <=> ARRAY[4.0, 3] AS numbers,
-       e <=> ARRAY[4, 3] AS integers
+       e <=> ARRAY[4, 3] AS integers, e <=> '{4,3}'::smallint[] AS small_integers
 FROM (VALUES ('{3,4}'::real[])) one (e);
 
 SELECT error_of(format('SELECT %L::real[] <=> %L::real[]', a, b))

@@ -13,8 +13,9 @@ CREATE OPERATOR <=> (
 COMMENT ON OPERATOR <=> (real[], real[]) IS 'the cosine distance, from 0 to 2';
 
 -- Drivers send a list of floats as double precision[], which PostgreSQL does not cast to real[] by
--- itself. Beside that operator, ARRAY[0.5, 1] and ARRAY[1, 0] would be ambiguous without their own.
--- The planner inlines all three, so the index serves them too.
+-- itself. Once that operator exists, other arrays of numbers are ambiguous unless they have one too:
+-- ARRAY[0.5, 1], ARRAY[1, 0], and the smallint[] that psycopg makes of [1, 0]. The planner inlines
+-- these functions, so the index serves them all.
 CREATE FUNCTION facevw_cosine_distance(real[], float8[]) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
 CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = float8[], FUNCTION = facevw_cosine_distance);
@@ -32,6 +33,12 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
 CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = integer[], FUNCTION = facevw_cosine_distance);
 COMMENT ON FUNCTION facevw_cosine_distance(real[], integer[]) IS 'implementation of the <=> operator';
 COMMENT ON OPERATOR <=> (real[], integer[]) IS 'the cosine distance, with the probe cast to real[]';
+
+CREATE FUNCTION facevw_cosine_distance(real[], smallint[]) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
+CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = smallint[], FUNCTION = facevw_cosine_distance);
+COMMENT ON FUNCTION facevw_cosine_distance(real[], smallint[]) IS 'implementation of the <=> operator';
+COMMENT ON OPERATOR <=> (real[], smallint[]) IS 'the cosine distance, with the probe cast to real[]';
 
 CREATE FUNCTION facevw_internal.embedding_step(internal, real[]) RETURNS internal
 AS 'MODULE_PATHNAME', 'facevw_embedding_step' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50;
