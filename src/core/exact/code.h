@@ -14,8 +14,9 @@
  *
  * Let a be the angle between the two rounded offsets, which their integer product gives. Let e be
  * the sum of the angles by which rounding turned y and z; each is measured when it is rounded.
- * Angles obey the triangle inequality, so t >= a - e. Between a - e and a, the cosine's slope is
- * never steeper than s = sin a if a is acute, and s = 1 otherwise. Hence
+ * Angles obey the triangle inequality, so t >= b = max(a - e, 0), and cos t <= cos b. Between b
+ * and a, the cosine's slope is never steeper than s = sin a if a is acute, and s = 1 otherwise.
+ * Since a - b <= e,
  *
  *     cos t <= cos a + e s,                                                                  (2)
  *
@@ -28,6 +29,7 @@
  *     multiplications, cos a is off by less than 6u. So 1 - cos^2 a is off by less than 16u, and
  *     32u are added before the root is taken.
  *   - The angles are computed in double precision, to within 2^-20, and stored 2^-16 too large.
+ *   - Rounding reverses no value's sign, so each of the two angles is acute, and e < pi.
  *   - All other single-precision errors, that of cos a included, are relative to S / 2 or to
  *     |y| |z| (1 + e) <= S (1 + pi) / 2. They add up to less than 32u S, and 256u S are taken off.
  *   - The rotation, and the distance that <=> computes, are each within 10^-12 of the true ones.

@@ -121,7 +121,9 @@ refine_together(FvwNearestRows *rows, FvwCandidate **group, int count)
 	}
 }
 
-/* Finds the next candidates from "*next" on that may lie within the distance. Returns their number.
+/*
+ * Fills the group with candidates from "*next" on that may lie within the distance, and have not
+ * gone past "last_stage". Returns their number.
  */
 static int
 next_group(const FvwNearestRows *rows, Size *next, double distance, FvwCandidateStage last_stage,

@@ -154,7 +154,10 @@ fvw_prefetch_fine_code(const FvwProbe *probe, const FvwCandidate *row, Buffer fi
 		sizeof(FvwFineRow) + place.code_bytes + FVW_CACHE_LINE - 1);
 }
 
-/* If the slot has changed hands, the result means nothing, but the candidate is dead anyway. */
+/*
+ * Since the row was screened, VACUUM may have freed its slot for another row. The bound is then
+ * meaningless, which does no harm: no snapshot sees a row that VACUUM has removed.
+ */
 void
 fvw_refine(FvwSource *source, FvwProbe *probe, FvwCandidate *row, Buffer fine)
 {
