@@ -9,6 +9,7 @@
 
 #include "base/host.h"
 #include "cli/command.h"
+#include "cli/members.h"
 #include "cli/options.h"
 #include "cli/server/gallery.h"
 #include "cli/support/digest.h"
@@ -32,7 +33,8 @@ enum
 	SOURCE,
 	SHA256,
 	TIME,
-	ORIGIN
+	ORIGIN,
+	STREAM
 };
 
 typedef struct Export
@@ -60,37 +62,79 @@ find_frame(FvwGallery gallery, const char *track, const char *frame)
 	return found;
 }
 
-/* Returns -1 after saying why the file is not the one that was ingested. */
-static int
-open_verified(const char *path, const char *expected)
+/* The search of an archive for the member with a hash. */
+typedef struct Sought
 {
-	char digest[FVW_DIGEST_TEXT_SIZE];
-	int descriptor = fvw_open_regular(path);
+	const char *digest;
+	int descriptor;
+} Sought;
 
-	if (descriptor < 0 || !fvw_digest_file(descriptor, digest))
+static void
+keep_if_sought(void *state, const char *path, int descriptor)
+{
+	Sought *sought = state;
+	char digest[FVW_DIGEST_TEXT_SIZE];
+
+	if (sought->descriptor < 0 && fvw_digest_file(descriptor, digest) &&
+		strcmp(digest, sought->digest) == 0)
+		sought->descriptor = dup(descriptor);
+}
+
+static void
+warn_of_member(void *state, const char *path, const char *why)
+{
+	fvw_warn("%s: %s", path, why);
+}
+
+/* The path of an archive's member leads on past a file. This opens that file, and cuts the path. */
+static int
+open_file_or_archive(char *path)
+{
+	int descriptor;
+
+	while (
+		(descriptor = fvw_open_regular(path)) < 0 && errno == ENOTDIR && strrchr(path, '/') != NULL)
+		*strrchr(path, '/') = '\0';
+	return descriptor;
+}
+
+/* Returns -1 after saying why the file is not the one that was ingested under the stored name. */
+static int
+open_verified(const char *given, const char *stored, const char *expected)
+{
+	char digest[FVW_DIGEST_TEXT_SIZE], *name = fvw_original_name(stored);
+	char *path = fvw_format("%s", given != NULL ? given : name);
+	int descriptor = open_file_or_archive(path);
+	Sought sought = {expected, -1};
+
+	if (descriptor >= 0 && fvw_is_zip(descriptor))
+	{
+		fvw_visit_members(
+			path, descriptor, &(FvwMemberVisitor){keep_if_sought, warn_of_member, &sought, name});
+		if (sought.descriptor < 0)
+			fvw_warn("%s: has no member of that name whose SHA-256 hash is %s", path, expected);
+	}
+	else if (descriptor < 0 || !fvw_digest_file(descriptor, digest))
 		fvw_warn("%s: cannot be read: %s", path, strerror(errno));
 	else if (strcmp(digest, expected) != 0)
 		fvw_warn("%s: has changed: its SHA-256 hash is %s, and was %s", path, digest, expected);
 	else
-		return descriptor;
+		sought.descriptor = dup(descriptor);
 	if (descriptor >= 0)
 		close(descriptor);
-	return -1;
+	fvw_free(path);
+	fvw_free(name);
+	return sought.descriptor;
 }
 
 static int
 open_source(const PGresult *found, const char *given)
 {
-	const char *expected = PQgetvalue(found, 0, SHA256);
-	int descriptor = given != NULL ? open_verified(given, expected) : -1;
+	int descriptor = -1;
 
-	for (int row = 0; given == NULL && descriptor < 0 && row < PQntuples(found); row++)
-	{
-		char *path = fvw_original_name(PQgetvalue(found, row, SOURCE));
-
-		descriptor = open_verified(path, expected);
-		fvw_free(path);
-	}
+	for (int row = 0; descriptor < 0 && row < (given != NULL ? 1 : PQntuples(found)); row++)
+		descriptor =
+			open_verified(given, PQgetvalue(found, row, SOURCE), PQgetvalue(found, row, SHA256));
 	if (descriptor < 0)
 		fvw_fatal("the original is not at hand, so nothing was written; --source gives its path");
 	return descriptor;
@@ -213,7 +257,7 @@ fvw_export_command(int argc, char **argv)
 		{NULL},
 	};
 	int operand = fvw_parse_options(argc, argv, USAGE, options, &login);
-	Export export = {.stream = 1,
+	Export export = {
 		.margin = fvw_number_option(argv[0], "margin", margin, 0, 86400, USUAL_MARGIN)};
 	char *number = fvw_format("%d", fvw_count_option(argv[0], "frame", frame, INT16_MAX, 0));
 
@@ -230,6 +274,7 @@ fvw_export_command(int argc, char **argv)
 	int descriptor = open_source(found, source);
 	char *stem = stem_for(folder, argv[operand], frame);
 
+	export.stream = (int) strtol(PQgetvalue(found, 0, STREAM), NULL, 10);
 	export.time = strtod(PQgetvalue(found, 0, TIME), NULL);
 	write_files(&export, stem, descriptor, PQgetvalue(found, 0, ORIGIN));
 	fvw_free(stem);

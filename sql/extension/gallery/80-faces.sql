@@ -39,7 +39,7 @@ COMMENT ON FUNCTION facevw_internal.frame_rank IS
 
 -- A file that is examined again with other settings gives many of its tracks again. A later track
 -- repeats an earlier one if it lies within its time, at its place, and with its face. Times may
--- differ by a period of sampling, and embeddings by what another scale of detection changes.
+-- differ by a period of sampling, and embeddings by what another detector or scale changes.
 --
 -- Joining on periods of ten seconds keeps a long video from comparing all pairs of faces.
 CREATE FUNCTION facevw_internal.repeated_tracks(earlier facevw_internal.face[], later facevw_internal.face[])
@@ -51,7 +51,7 @@ BEGIN ATOMIC
     JOIN unnest(later) found ON (found.track_start / 10)::bigint = known.period AND found.stream = known.stream
     WHERE found.track_start >= known.track_start - 0.3 AND found.track_end <= known.track_end + 0.3
       AND CASE WHEN known.box @> center(found.box) AND cardinality(known.embedding) = cardinality(found.embedding)
-               THEN (known.embedding <=> found.embedding) <= 0.025::float8 END;
+               THEN (known.embedding <=> found.embedding) <= 0.04::float8 END;
 END;
 COMMENT ON FUNCTION facevw_internal.repeated_tracks IS 'internal: the pairs of tracks of one file that are the same';
 

@@ -1,9 +1,11 @@
 -- What has been examined. An examination is one reading of one file. Its record is a JSON object
 -- whose keys are the columns of a table of sources, which docs/footage.md lists.
 
+-- 0.1.0 called files complete of which it had skipped a part, so its examinations do not count.
 CREATE FUNCTION facevw_internal.is_examined(earlier jsonb, wanted jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN earlier ->> 'status' IN ('complete', 'partial') AND earlier -> 'settings' = wanted -> 'settings';
+RETURN earlier ->> 'status' IN ('complete', 'partial') AND earlier -> 'settings' = wanted -> 'settings'
+   AND earlier #>> '{versions,facevw}' IS DISTINCT FROM '0.1.0';
 COMMENT ON FUNCTION facevw_internal.is_examined IS
     'internal: whether an earlier examination of the same bytes makes the wanted one needless';
 

@@ -79,8 +79,8 @@ BEGIN
     EXECUTE format($sql$
         WITH original AS (
             SELECT * FROM %2$s s WHERE sha256 = $1 ->> 'sha256' AND facevw_internal.is_examined(to_jsonb(s), $1)
-            AND (tracks = 0 AND repeats = '{}' OR (SELECT true FROM %1$s WHERE examination = s.id LIMIT 1)
-                 OR (SELECT true FROM %1$s WHERE track = ANY (s.repeats) LIMIT 1)) LIMIT 1
+            AND (tracks = 0 AND repeats = '{}' OR (SELECT true FROM %1$s f WHERE examination = s.id LIMIT 1)
+                 OR (SELECT true FROM %1$s f WHERE track = ANY (s.repeats) LIMIT 1)) LIMIT 1
         ), noted AS (
             INSERT INTO %2$s (source, sha256, bytes, settings, status, copy_of)
             SELECT $1 ->> 'source', sha256, bytes, settings, 'copy', id FROM original o
@@ -113,7 +113,7 @@ BEGIN
         WITH replaced AS (
             DELETE FROM %2$s s WHERE source = $1 ->> 'source' AND settings = $1 -> 'settings'
             AND coalesce(sha256 = $1 ->> 'sha256', sha256 IS NULL)
-            AND (SELECT true FROM %1$s WHERE examination = s.id LIMIT 1) IS NULL)
+            AND (SELECT true FROM %1$s f WHERE examination = s.id LIMIT 1) IS NULL)
         INSERT INTO %2$s (%3$s) SELECT %3$s FROM jsonb_populate_record(NULL::%2$s, $1) RETURNING id$sql$,
         frames, sources, (SELECT string_agg(quote_ident(key), ', ') FROM jsonb_object_keys(record) key))
     INTO id USING record;

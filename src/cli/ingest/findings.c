@@ -12,7 +12,8 @@
 
 #define NAME_DIGITS 12
 
-#define COLUMNS "track, frame, image, embedding, time, box, track_start, track_end, confidence, stream"
+#define COLUMNS                                                                                    \
+	"track, frame, image, embedding, time, box, track_start, track_end, confidence, stream"
 #define FIELDS 10
 
 /* The arguments of the gallery's functions check_file and add_file: the examination's record. */
@@ -31,6 +32,7 @@ typedef struct Frame
 	float confidence;
 	int dimensions;
 	size_t image_size;
+	int stream;
 } Frame;
 
 static void
@@ -41,7 +43,7 @@ require(bool succeeded)
 }
 
 void
-fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track)
+fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track, int stream)
 {
 	if (findings->tracks++ == 0)
 		findings->spool = fvw_temporary_file();
@@ -52,7 +54,7 @@ fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track)
 		const FvwDetection *face = &track->frames[i]->face;
 		FvwWriter png = fvw_face_png(face);
 		Frame frame = {findings->tracks, i + 1, track->frames[i]->time, {track->start, track->end},
-			face->box, face->confidence, face->dimensions, png.size};
+			face->box, face->confidence, face->dimensions, png.size, stream};
 
 		require(
 			fwrite(&frame, sizeof(frame), 1, findings->spool) == 1 &&
@@ -83,7 +85,7 @@ copy_frame(PGconn *connection, const FvwFindings *findings, const Frame *frame)
 	fvw_copy_doubles(connection, &frame->track_span.start, 1);
 	fvw_copy_doubles(connection, &frame->track_span.end, 1);
 	fvw_copy_real(connection, frame->confidence);
-	fvw_copy_integer(connection, 1);
+	fvw_copy_integer(connection, frame->stream);
 	fvw_free(image);
 	fvw_free(track);
 }

@@ -19,7 +19,7 @@ typedef struct FvwFindings
 	FILE *spool;
 } FvwFindings;
 
-extern void fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track);
+extern void fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track, int stream);
 
 typedef enum FvwFileState
 {

@@ -13,8 +13,10 @@
 #include "cli/examine/settings.h"
 #include "cli/ingest/findings.h"
 #include "cli/ingest/record.h"
+#include "cli/members.h"
 #include "cli/options.h"
 #include "cli/server/frame_table.h"
+#include "cli/support/clutter.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 #include "cli/support/progress.h"
@@ -25,7 +27,7 @@
 #define USAGE                                                                                      \
 	"Usage: facevw ingest [OPTION]... PATH...\n\n"                                                 \
 	"Finds the faces in videos and photos, follows them into tracks, and stores them\n"            \
-	"ready for \"facevw search\". Folders are read with all below them. A rerun adds\n"            \
+	"ready for \"facevw search\". Folders and zip archives are read whole. A rerun adds\n"         \
 	"only what is new.\n"
 
 #define MEGABYTE 1e6
@@ -38,6 +40,7 @@ typedef struct Ingest
 	FvwExamineSettings settings;
 	char *settings_json;
 	const char *folder; /* that is being walked */
+	size_t name_start;  /* in a path, of the name that the user gave */
 	void (*visit)(struct Ingest *ingest, const char *path);
 	double megabytes;
 	long files;
@@ -47,6 +50,7 @@ typedef struct Ingest
 	long faceless_files;
 	long partial_files;
 	long bad_files;
+	long skipped_files;
 } Ingest;
 
 typedef struct File
@@ -77,7 +81,7 @@ show_progress(FvwExamination *examination)
 static void
 keep_track(FvwExamination *examination, const FvwFaceTrack *track)
 {
-	fvw_findings_add_track(&((File *) examination)->findings, track);
+	fvw_findings_add_track(&((File *) examination)->findings, track, examination->stream);
 }
 
 static void
@@ -146,17 +150,27 @@ start_file(Ingest *ingest, const char *path)
 	File *file = fvw_alloc(sizeof(File));
 
 	*file = (File){{ingest->settings, keep_track, show_progress, finish_file}, ingest,
-		{fvw_storable(path, fvw_takes_only_ascii(ingest->gallery.connection)), .settings = ingest->settings_json}};
+		{fvw_storable(path, fvw_takes_only_ascii(ingest->gallery.connection)),
+			.settings = ingest->settings_json}};
 	return file;
+}
+
+static void
+refuse(File *file, const char *why)
+{
+	*file->findings.digest = '\0';
+	fvw_problem(&file->examination.problem, FVW_BAD_DATA, NULL, "%s", why);
+	finish_file(&file->examination);
 }
 
 static void
 fail_to_read(File *file, int error)
 {
-	*file->findings.digest = '\0';
-	fvw_problem(&file->examination.problem, FVW_BAD_DATA, NULL, "cannot be read: %s",
-		error == ESPIPE ? "not a regular file" : strerror(error));
-	finish_file(&file->examination);
+	char *why =
+		fvw_format("cannot be read: %s", error == ESPIPE ? "not a regular file" : strerror(error));
+
+	refuse(file, why);
+	fvw_free(why);
 }
 
 static void
@@ -165,6 +179,11 @@ examine_open_file(File *file, int descriptor)
 	Ingest *ingest = file->ingest;
 	struct stat before, after;
 
+	if (strlen(file->findings.source) > FVW_MAX_NAME_BYTES)
+	{
+		fail_to_read(file, ENAMETOOLONG);
+		return;
+	}
 	if (fstat(descriptor, &before) != 0 || !fvw_digest_file(descriptor, file->findings.digest))
 	{
 		fail_to_read(file, errno);
@@ -187,22 +206,38 @@ examine_open_file(File *file, int descriptor)
 }
 
 static void
+ingest_source(void *state, const char *path, int descriptor)
+{
+	Ingest *ingest = state;
+
+	if (fvw_is_clutter(path + ingest->name_start, descriptor))
+		ingest->skipped_files++;
+	else
+		examine_open_file(start_file(ingest, path), descriptor);
+}
+
+static void
+refuse_member(void *state, const char *path, const char *why)
+{
+	refuse(start_file(state, path), why);
+}
+
+static void
 ingest_file(Ingest *ingest, const char *path)
 {
-	File *file = start_file(ingest, path);
-	int descriptor = -1;
+	int descriptor = fvw_open_regular(path), error = errno;
 
-	if (strlen(file->findings.source) > FVW_MAX_NAME_BYTES)
-		errno = ENAMETOOLONG;
-	else
-		descriptor = fvw_open_regular(path);
 	if (descriptor < 0)
-		fail_to_read(file, errno);
-	else
 	{
-		examine_open_file(file, descriptor);
-		close(descriptor);
+		fail_to_read(start_file(ingest, path), error);
+		return;
 	}
+	if (fvw_is_zip(descriptor))
+		fvw_visit_members(
+			path, descriptor, &(FvwMemberVisitor){ingest_source, refuse_member, ingest});
+	else
+		ingest_source(ingest, path, descriptor);
+	close(descriptor);
 }
 
 static void
@@ -245,6 +280,7 @@ visit_all(Ingest *ingest, char **paths, void (*visit)(Ingest *, const char *))
 		struct stat status;
 
 		ingest->folder = real;
+		ingest->name_start = real != NULL ? strrchr(real, '/') - real : 0;
 		if (real != NULL && stat(real, &status) == 0 && S_ISDIR(status.st_mode))
 			fvw_walk(real, &(FvwWalker){visit_in_folder, NULL, note_unreadable, ingest});
 		else if (real != NULL)
@@ -265,11 +301,16 @@ summarise(const Ingest *ingest)
 	fvw_say("Ingested %ld track%s from %ld file%s into %s%s "
 			"(%ld already there, %ld without a face, %ld read in part, %ld unreadable).",
 		ingest->tracks, fvw_plural(ingest->tracks), ingest->files, fvw_plural(ingest->files),
-		ingest->gallery.is_case ? "case " : "", ingest->gallery.name, ingest->known_files, ingest->faceless_files, ingest->partial_files,
-		ingest->bad_files);
+		ingest->gallery.is_case ? "case " : "", ingest->gallery.name, ingest->known_files,
+		ingest->faceless_files, ingest->partial_files, ingest->bad_files);
+	if (ingest->skipped_files > 0)
+		fvw_say("Skipped %ld file%s that systems leave beside photos.", ingest->skipped_files,
+			fvw_plural(ingest->skipped_files));
 	if (ingest->erased_files > 0)
-		fvw_say("Kept out: %ld erased file%s.", ingest->erased_files, fvw_plural(ingest->erased_files));
-	return ingest->partial_files + ingest->bad_files + ingest->erased_files > 0 || ingest->files + ingest->known_files == 0
+		fvw_say(
+			"Kept out: %ld erased file%s.", ingest->erased_files, fvw_plural(ingest->erased_files));
+	return ingest->partial_files + ingest->bad_files + ingest->erased_files > 0 ||
+				   ingest->files + ingest->known_files == 0
 			   ? FVW_EXIT_BAD_INPUT
 			   : FVW_EXIT_OK;
 }

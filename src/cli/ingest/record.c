@@ -4,6 +4,7 @@
 
 #include "base/host.h"
 #include "cli/support/text.h"
+#include "footage/photo_library.h"
 
 char *
 fvw_settings_json(const FvwExamineSettings *settings)
@@ -40,13 +41,11 @@ static void
 add_coverage(char **json, const FvwExamination *examination)
 {
 	const FvwVideoFacts *facts = &examination->facts;
+	const char *problem = fvw_why_partial(facts);
 
-	add_text(json, "status",
-		facts->unreadable_count > 0 || facts->left_out != NULL ? "partial" : "complete");
-	if (facts->unreadable_count > 0)
-		add_text(json, "problem", "damaged or cut off");
-	else if (facts->left_out != NULL)
-		add_text(json, "problem", facts->left_out);
+	add_text(json, "status", problem != NULL ? "partial" : "complete");
+	if (problem != NULL)
+		add_text(json, "problem", problem);
 	add_text(json, "format", facts->format);
 	add_text(json, "codec", facts->codec);
 	if (!facts->is_photo)
@@ -77,6 +76,7 @@ fvw_record_json(const FvwExamination *examination, const FvwModels *models, int6
 	}
 	fvw_append(&json, "\"versions\": {");
 	add_text(&json, "ffmpeg", fvw_video_library_version());
+	add_text(&json, "libvips", fvw_photo_library_version());
 	add_text(&json, "onnxruntime", fvw_runtime_version());
 	add_text(&json, "detector_sha256", models->detector.sha256);
 	add_text(&json, "model_sha256", models->recogniser.sha256);
