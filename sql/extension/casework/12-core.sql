@@ -61,9 +61,7 @@ COMMENT ON FUNCTION fpir_curve IS 'facevw_fpir_curve';
 
 CREATE FUNCTION best_by_words(track_ids bigint[], codebook text, probe query, signature signature, wanted integer)
 RETURNS bigint[] LANGUAGE sql STABLE SECURITY DEFINER
-RETURN ARRAY(SELECT track FROM @core@.facevw_search_among(
-                 track_ids, 'tracks'::regclass, codebook, probe::@core@.facequery, wanted, track_column => 'track_id'::name,
-                 probe_signature => signature::@core@.facesignature) ORDER BY place);
+RETURN facevw_internal.best_among(track_ids, 'tracks', codebook, probe, signature, wanted);
 COMMENT ON FUNCTION best_by_words IS 'facevw_search_among';
 
 CREATE FUNCTION drop_codebook(codebook text) RETURNS void LANGUAGE sql

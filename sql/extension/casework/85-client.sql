@@ -17,14 +17,25 @@ CREATE FUNCTION casework.check_file(case_name text, record jsonb, OUT state text
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
     hash text := record ->> 'sha256';
-    earlier jsonb := (SELECT examinations FROM sources WHERE case_id = it.case_id AND sha256 = decode(hash, 'hex'));
+    stored sources := (SELECT s FROM sources s WHERE case_id = it.case_id AND sha256 = decode(hash, 'hex'));
 BEGIN
-    state := CASE WHEN earlier IS NULL AND is_kept_out(it, hash) THEN 'erased'
-                  WHEN EXISTS (SELECT FROM jsonb_array_elements(earlier) e WHERE facevw_internal.is_examined(e, record))
-                  THEN 'known' ELSE 'new' END;
-    note := CASE state WHEN 'erased' THEN format(
-        'was erased from this case, and stays out until its manager calls casework.admit_source(%L, %L, reason)',
-        case_name, hash) END;
+    state := 'new';
+    IF stored.source_id IS NULL AND is_kept_out(it, hash) THEN
+        state := 'erased';
+        note := format('was erased from this case, and stays out until its manager calls casework.admit_source(%L, %L, reason)',
+                       case_name, hash);
+    ELSIF EXISTS (SELECT FROM jsonb_array_elements(stored.examinations) e WHERE facevw_internal.is_examined(e, record)) THEN
+        state := 'known';
+    -- The same command must not bring an erased track back, even if a newer version would examine the file again.
+    ELSIF EXISTS (SELECT FROM jsonb_array_elements(stored.examinations) e
+                  WHERE e -> 'settings' = record -> 'settings' AND e ->> 'status' <> 'unreadable')
+          AND (SELECT sum((details -> 'tracks')::integer) FROM particulars WHERE source_id = stored.source_id AND details ? 'sha256')
+              > (SELECT count(*) FROM tracks t WHERE source_id = stored.source_id
+                 AND (SELECT true FROM frames WHERE track_id = t.track_id AND frame = 1)) -- so a split track counts once
+    THEN
+        state := 'known';
+        note := 'is not examined again, since that would bring back the tracks that were erased from it';
+    END IF;
 END $$;
 COMMENT ON FUNCTION casework.check_file IS 'internal: whether a file is "new", "known" or "erased", with a note for the user';
 

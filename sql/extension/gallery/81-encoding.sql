@@ -104,3 +104,10 @@ RETURN (SELECT CASE WHEN c.scores LIKE '%similarity%' THEN 'similarity' ELSE 'hi
 COMMENT ON FUNCTION facevw_internal.calibrated_score IS
     'internal: the codebook''s score that false-positive rates are read from; NULL without a calibration';
 
+CREATE FUNCTION facevw_internal.best_among(
+    track_ids bigint[], tracks regclass, codebook text, probe facequery, signature facesignature, wanted integer)
+RETURNS bigint[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT track FROM facevw_search_among(
+    track_ids, tracks, codebook, probe, wanted, track_column => 'track_id', probe_signature => signature) ORDER BY place);
+COMMENT ON FUNCTION facevw_internal.best_among IS 'internal: facevw_search_among, for a table whose key is track_id';
+

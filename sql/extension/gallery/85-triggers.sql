@@ -23,7 +23,7 @@ BEGIN
     IF facevw_internal.columns_beside(TG_RELID, '_tracks') IS NULL THEN
         RAISE undefined_table USING
             MESSAGE = format('the track table %s of %s does not exist',
-                             @extschema@.facevw_collection(TG_RELID), TG_RELID::regclass),
+                             @extschema@.facevw_collection(TG_RELID::regclass), TG_RELID::regclass),
             HINT = 'If the frames were renamed or moved, do the same to their track table. '
                    'If it was dropped, facevw_refresh makes it again.';
     END IF;
@@ -40,7 +40,7 @@ BEGIN
     END IF;
     -- After TRUNCATE it is NULL, which stands for all tracks.
     IF changed IS DISTINCT FROM '{}' THEN
-        PERFORM @extschema@.facevw_refresh(TG_RELID, changed);
+        PERFORM @extschema@.facevw_refresh(TG_RELID::regclass, changed);
     END IF;
     RETURN NULL;
 END $$;

@@ -37,11 +37,11 @@ BEGIN
     RETURN QUERY EXECUTE format($sql$
         SELECT place::integer, c.track, source, round(time::numeric, 3), round(similarity::numeric, 4), width(box)::integer,
                CASE WHEN $6 IS NOT NULL THEN @extschema@.facevw_fpir($1, $6, CASE $6 WHEN 'hits' THEN hits
-                   ELSE @extschema@.facevw_similarity(signature, $3) END, $7)::real END,
+                   ELSE @extschema@.facevw_similarity(signature, $3) END::float8, $7, NULL::bigint)::real END,
                hits, round(track_start::numeric, 3), round(track_end::numeric, 3), (box[1])[0]::integer,
                (box[1])[1]::integer, sha256, round(confidence::numeric, 2), translate(encode(image, 'base64'), E'\n', '')
         FROM (%3$s) c,
-             LATERAL (SELECT @extschema@.facevw_rank(words, $2) AS hits, signature FROM %2$s WHERE track = c.track OFFSET 0) t,
+             LATERAL (SELECT @extschema@.facevw_rank(words::integer[], $2) AS hits, signature FROM %2$s WHERE track = c.track OFFSET 0) t,
              LATERAL (SELECT source, time, box, track_start, track_end, sha256, confidence, image FROM %1$s
                       WHERE track = c.track ORDER BY facevw_internal.frame_rank(image, confidence, box) DESC, frame LIMIT 1) f
         ORDER BY 1$sql$, frames, tracks,
@@ -52,7 +52,7 @@ BEGIN
              FROM (SELECT track, mean_embedding OPERATOR(@extschema@.<=>) $4 AS distance FROM %s ORDER BY 2, 1 LIMIT $5) nearest',
             CASE WHEN 'mean_embedding' = ANY (facevw_internal.columns_beside(frames, '_tracks')) THEN tracks
                  -- Until its next refresh, a gallery of 0.1.0 is searched through its frames.
-                 ELSE format('(SELECT track, @extschema@.facevw_embedding(embedding) AS mean_embedding FROM %s
+                 ELSE format('(SELECT track, @extschema@.facevw_embedding(embedding::real[]) AS mean_embedding FROM %s
                                WHERE (track, embedding) IS NOT NULL GROUP BY 1) t', frames) END) END)
     USING tracks, probe.query, probe.signature, probe.embedding, candidates, calibrated, present;
 END $$;
