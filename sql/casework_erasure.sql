@@ -107,6 +107,17 @@ SELECT casework.erase_source('other', 'b.mp4', 'r');
 EXECUTE add;
 ROLLBACK;
 
+-- Nor does the same examination bring an erased track back, whatever made the first one out of date.
+BEGIN;
+RESET SESSION AUTHORIZATION;
+PREPARE checked AS SELECT * FROM casework.check_file('other', '{"sha256": "ab", "settings": {}}');
+SELECT casework.add_tracks('other', 'a.mp4', walk('a', 1, 0) || walk('b', 2, 0), NULL, '\xab', '{"status": "outdated", "settings": {}}'),
+       casework.split_track('other', 'a', '{2}');
+EXECUTE checked;
+SELECT casework.erase_track('other', 'b', 'r');
+EXECUTE checked;
+ROLLBACK;
+
 -- A manager purges, and with nothing to purge rewrites nothing.
 SELECT awaits_purge FROM casework.cases;
 CALL casework.purge();

@@ -186,6 +186,19 @@ subtest 'a terminal gets a progress bar' => sub {
 		'drawn and erased');
 };
 
+subtest 'where COPY is refused' => sub {
+	sql(q{CREATE ROLE limited LOGIN;
+		CREATE TABLE guarded (track text, frame integer, source text, image bytea, loader name DEFAULT current_user);
+		CREATE VIEW shown AS TABLE guarded; GRANT ALL ON guarded TO limited;
+		ALTER TABLE guarded ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON guarded USING (loader = current_user)});
+	for my $target ([qw(shown drawn)], [qw(guarded drawn -U limited)])
+	{
+		like((load(@{$target}))[1], qr/^Loaded 10 frames of 1 track/, "@{$target}");
+		like((load(@{$target}))[1], qr/^Loaded 0 frames.*10 already there/, 'and a rerun');
+	}
+	is(sql(q{SELECT count(*) FROM guarded WHERE frame = 3 AND md5(image) = '} . md5_hex($face[2]) . q{'}), 2, 'the bytes');
+};
+
 subtest 'connecting' => sub {
 	sql(q{CREATE ROLE clerk LOGIN PASSWORD 'secret'; GRANT SELECT, INSERT ON frames TO clerk});
 	my $rules = $node->data_dir . '/pg_hba.conf';

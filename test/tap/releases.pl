@@ -121,6 +121,47 @@ $node->safe_psql('copy', (run_command([ 'pg_dump', $node->connstr('old') ]))[0])
 is($node->safe_psql('copy', $usual_work), $usual_result, 'and a dump after it');
 $node->safe_psql('postgres', 'DROP DATABASE old; DROP DATABASE copy');
 
+# Cases of 0.1.0 that share automatic codebooks: a calibrated one of embeddings, and one of pixels.
+$node->safe_psql('postgres', 'CREATE DATABASE old; CREATE DATABASE copy');
+$node->safe_psql('old', <<'SQL');
+CREATE EXTENSION facevw VERSION '0.1.0';
+CREATE EXTENSION facevw_casework VERSION '0.1.0';
+CREATE TABLE shots AS
+SELECT n::text AS track, n AS person, ARRAY(SELECT 1 + hashint4(n * 16 + i) / 2e9 FROM generate_series(1, 16) i)::real[] AS embedding,
+       convert_to('P', 'UTF8') AS image FROM generate_series(1, 30) n;
+SQL
+$node->safe_psql('old', $node->safe_psql('restored', <<'SQL'));
+SELECT format('UPDATE shots SET image = %L WHERE person = %s;', image, row_number() OVER ()) FROM archive.frames;
+SQL
+$node->safe_psql('old', <<'SQL');
+SELECT casework.open_case(name) FROM unnest('{a,b,c,d}'::text[]) name;
+SELECT casework.add_tracks(name, 's', array_agg(casework.face(track, image => image)))
+FROM shots, unnest('{c,d}'::text[]) name WHERE length(image) > 1 GROUP BY name;
+SELECT casework.add_tracks(name, 's', array_agg(casework.face(track, embedding => embedding)), 'one model', name::bytea)
+FROM shots, unnest('{a,b}'::text[]) name GROUP BY name;
+SELECT facevw_calibrate(codebook, 'SELECT track, person, embedding FROM shots') FROM casework_store.galleries WHERE kind = 'embedding';
+CREATE TABLE answer AS SELECT * FROM casework.search('a', 'p', 'W-1', track => '1', candidates => 3);
+SELECT casework.erase_source('b', 's', 'r');
+CREATE TABLE heads AS SELECT case_name, casework.log_head(case_name) AS head FROM casework.cases;
+SQL
+$node->safe_psql('copy', (run_command([ 'pg_dump', $node->connstr('old') ]))[0]);
+like(($node->psql('old', 'ALTER EXTENSION facevw_casework UPDATE'))[2], qr/ALTER EXTENSION facevw UPDATE first/, 'the core goes first');
+$node->safe_psql('old', "ALTER EXTENSION $_ UPDATE") for @extensions;
+is($node->safe_psql($_, <<'SQL'), "t\n3\nsignatures\nembeddings\nerased\n2\n0\n3\na|one model\nt", "$_: each case stands alone") for qw(old copy);
+SELECT ARRAY(SELECT s::text FROM casework.show_search((SELECT min(search) FROM answer)) s) = ARRAY(SELECT a::text FROM answer a);
+SELECT count(*) FROM casework.search('a', 'p', 'W-1', track => '1', candidates => 29) fresh JOIN answer old USING (track, fpir)
+JOIN shots USING (track), shots probe WHERE probe.track = '1' AND abs(1 - fresh.similarity - (shots.embedding <=> probe.embedding)) < 1e-6;
+SELECT similarity_of FROM casework.searches ORDER BY started_at;
+SELECT state FROM casework.check_file('b', '{"sha256": "62"}');
+CALL casework.purge();
+SELECT count(DISTINCT codebook) FROM casework_store.cases WHERE kind = 'image';
+SELECT count(*) FROM facevw_codebooks WHERE name NOT IN (SELECT codebook FROM casework_store.cases WHERE codebook IS NOT NULL);
+SELECT count(*) FROM casework.search('d', 'p', 'W-1', track => '1', candidates => 3);
+SELECT case_name, model FROM casework.cases WHERE case_name = 'a';
+SELECT every(casework.verify_log(case_name, head)) FROM heads;
+SQL
+$node->safe_psql('postgres', 'DROP DATABASE old; DROP DATABASE copy');
+
 # The checks can fail. Version "mock" is this one with changes, and its update script may undo them.
 my %changes = (
 	facevw => [

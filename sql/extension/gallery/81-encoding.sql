@@ -98,9 +98,12 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION facevw_internal.encode_probe IS 'internal: all that a gallery is searched with';
 
-CREATE FUNCTION facevw_internal.calibrated_score(codebook text) RETURNS text LANGUAGE sql STABLE
-RETURN (SELECT CASE WHEN c.scores LIKE '%similarity%' THEN 'similarity' ELSE 'hits' END
-        FROM facevw_calibrations c WHERE c.codebook = calibrated_score.codebook);
+CREATE FUNCTION facevw_internal.calibrated_score(codebook text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT CASE WHEN c.scores LIKE '%similarity%' THEN 'similarity' ELSE 'hits' END
+            FROM @extschema@.facevw_calibrations c WHERE c.codebook = calibrated_score.codebook);
+END $$;
 COMMENT ON FUNCTION facevw_internal.calibrated_score IS
     'internal: the codebook''s score that false-positive rates are read from; NULL without a calibration';
 
