@@ -16,7 +16,7 @@ typedef struct FvwScreening
 typedef struct FvwCodeKernels
 {
 	/*
-	 * For codes that lie one after another. "sums" has room for the count rounded up to four.
+	 * For codes that lie one after another. "sums" has room for three more than the count.
 	 * Meanwhile half as many bytes are fetched from "upcoming" into the CPU's cache.
 	 */
 	void (*multiply)(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
@@ -41,19 +41,41 @@ extern const FvwCodeKernels fvw_neon_dot_code_kernels;
 
 #define FVW_INLINE static inline __attribute__((always_inline))
 
-/* The last group repeats the last row, so that nothing past it is read. */
-FVW_INLINE const uint8_t *
-fvw_code_in_group(const uint8_t *codes, int count, int code_bytes, int row)
+/* Multiplies a group of codes that lie "stride" bytes apart, and fetches a cache line for each
+ * block. */
+typedef void (*FvwMultiplyGroup)(const uint8_t *codes, int stride, int blocks, const int8_t *values,
+	int32_t *sums, const uint8_t *upcoming);
+
+FVW_INLINE void
+fvw_multiply_groups(FvwMultiplyGroup multiply, const uint8_t *codes, int count, int blocks,
+	const int8_t *values, int32_t *sums, const uint8_t *upcoming)
 {
-	return codes + (row < count ? row : count - 1) * code_bytes;
+	int stride = blocks * FVW_CODE_BLOCK;
+	int last = count - FVW_ROW_GROUP;
+
+	for (int first = 0; first < last; first += FVW_ROW_GROUP)
+		multiply(codes + first * stride, stride, blocks, values, sums + first,
+			upcoming + first * stride / 2);
+	/* The last group overlaps the one before it, so that nothing past the codes is read. */
+	multiply(
+		codes + last * stride, stride, blocks, values, sums + last, upcoming + last * stride / 2);
 }
 
-/* Called for each block of a group of rows, which is two cache lines of code. */
-FVW_INLINE const uint8_t *
-fvw_prefetch_line(const uint8_t *upcoming)
+/* Makes a whole kernel of the function for a group, which is inlined. */
+FVW_INLINE void
+fvw_multiply(FvwMultiplyGroup multiply, const uint8_t *codes, int count,
+	const FvwRoundedProbe *probe, int32_t *sums, const uint8_t *upcoming)
 {
-	__builtin_prefetch(upcoming);
-	return upcoming + 64;
+	int blocks = probe->count / FVW_POINT_BLOCK;
+
+	if (count < FVW_ROW_GROUP)
+		for (int row = 0; row < count; row++)
+			multiply(codes + row * blocks * FVW_CODE_BLOCK, 0, blocks, probe->values, sums + row,
+				upcoming);
+	else if (blocks == 2) /* the commonest length, whose probe then stays in registers */
+		fvw_multiply_groups(multiply, codes, count, 2, probe->values, sums, upcoming);
+	else
+		fvw_multiply_groups(multiply, codes, count, blocks, probe->values, sums, upcoming);
 }
 
 /* Adds a word to a hash. It is one-to-one in each, so no change to a single word goes unseen. */

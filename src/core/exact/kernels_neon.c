@@ -33,48 +33,55 @@ add_products(int32x4_t sums, uint8x16_t both, int8x16_t for_lower, int8x16_t for
 }
 
 FVW_INLINE void
-multiply(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
+multiply_group(const uint8_t *codes, int stride, int blocks, const int8_t *values, int32_t *sums,
 	const uint8_t *upcoming, bool dot)
 {
-	int code_bytes = probe->count / 2;
+	int32x4_t rows[FVW_ROW_GROUP] = {0};
 
-	for (int first = 0; first < count; first += FVW_ROW_GROUP)
+	for (int block = 0; block < blocks; block++, codes += FVW_CODE_BLOCK)
 	{
-		int32x4_t rows[FVW_ROW_GROUP] = {0};
+		int8x16x4_t probe = vld1q_s8_x4(values + block * FVW_POINT_BLOCK);
 
-		for (int at = 0; at < code_bytes; at += FVW_CODE_BLOCK)
-		{
-			int8x16x4_t values = vld1q_s8_x4(probe->values + 2 * at);
-
-			upcoming = fvw_prefetch_line(upcoming);
+		__builtin_prefetch(upcoming + 64 * block);
 #pragma GCC unroll 4
-			for (int row = 0; row < FVW_ROW_GROUP; row++)
-			{
-				const uint8_t *code = fvw_code_in_group(codes, count, code_bytes, first + row) + at;
+		for (int row = 0; row < FVW_ROW_GROUP; row++)
+		{
+			const uint8_t *code = codes + row * stride;
 
-				rows[row] =
-					add_products(rows[row], vld1q_u8(code), values.val[0], values.val[2], dot);
-				rows[row] =
-					add_products(rows[row], vld1q_u8(code + 16), values.val[1], values.val[3], dot);
-			}
+			rows[row] = add_products(rows[row], vld1q_u8(code), probe.val[0], probe.val[2], dot);
+			rows[row] =
+				add_products(rows[row], vld1q_u8(code + 16), probe.val[1], probe.val[3], dot);
 		}
-		vst1q_s32(
-			sums + first, vpaddq_s32(vpaddq_s32(rows[0], rows[1]), vpaddq_s32(rows[2], rows[3])));
 	}
+	vst1q_s32(sums, vpaddq_s32(vpaddq_s32(rows[0], rows[1]), vpaddq_s32(rows[2], rows[3])));
+}
+
+FVW_INLINE void
+multiply_group_without_dot(const uint8_t *codes, int stride, int blocks, const int8_t *values,
+	int32_t *sums, const uint8_t *upcoming)
+{
+	multiply_group(codes, stride, blocks, values, sums, upcoming, false);
+}
+
+FVW_INLINE void
+multiply_group_with_dot(const uint8_t *codes, int stride, int blocks, const int8_t *values,
+	int32_t *sums, const uint8_t *upcoming)
+{
+	multiply_group(codes, stride, blocks, values, sums, upcoming, true);
 }
 
 static void
-multiply_without_dot(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
-	const uint8_t *upcoming)
+multiply_without_dot(const uint8_t *codes, int count, const FvwRoundedProbe *probe,
+	int32_t *restrict sums, const uint8_t *upcoming)
 {
-	multiply(codes, count, probe, sums, upcoming, false);
+	fvw_multiply(multiply_group_without_dot, codes, count, probe, sums, upcoming);
 }
 
 static void
-multiply_with_dot(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
-	const uint8_t *upcoming)
+multiply_with_dot(const uint8_t *codes, int count, const FvwRoundedProbe *probe,
+	int32_t *restrict sums, const uint8_t *upcoming)
 {
-	multiply(codes, count, probe, sums, upcoming, true);
+	fvw_multiply(multiply_group_with_dot, codes, count, probe, sums, upcoming);
 }
 
 const FvwCodeKernels fvw_neon_code_kernels = {multiply_without_dot, fvw_mark_near, fvw_checksum};

@@ -24,78 +24,101 @@ store_sums(const __m256i *rows, int32_t *sums)
 		_mm_add_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1)));
 }
 
-/* Four products of a half and a byte fit 16 bits, so nothing saturates. */
-static FVW_TARGET_AVX2 void
-multiply_avx2(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
-	const uint8_t *upcoming)
+/* Sixteen sums, each of four products of a half and a byte. */
+FVW_INLINE FVW_TARGET_AVX2 __m256i
+multiply_block(const uint8_t *code, const int8_t *values)
 {
 	const __m256i mask = _mm256_set1_epi8(0x0f);
-	const __m256i ones = _mm256_set1_epi16(1);
-	const int8_t *values = probe->values;
-	int code_bytes = probe->count / 2;
+	__m256i both = LOAD(code);
+	__m256i lower = _mm256_and_si256(both, mask);
+	__m256i upper = _mm256_and_si256(_mm256_srli_epi16(both, 4), mask);
 
-	for (int first = 0; first < count; first += FVW_ROW_GROUP)
-	{
-		__m256i rows[FVW_ROW_GROUP] = {0};
+	return _mm256_add_epi16(_mm256_maddubs_epi16(lower, LOAD(values)),
+		_mm256_maddubs_epi16(upper, LOAD(values + FVW_CODE_BLOCK)));
+}
 
-		for (int at = 0; at < code_bytes; at += FVW_CODE_BLOCK)
-		{
-			__m256i for_lower = LOAD(values + 2 * at);
-			__m256i for_upper = LOAD(values + 2 * at + FVW_CODE_BLOCK);
-
-			upcoming = fvw_prefetch_line(upcoming);
+/* Adds one block or two to each row. The products of two still fit 16 bits. */
+FVW_INLINE FVW_TARGET_AVX2 void
+add_blocks(__m256i *rows, const uint8_t *codes, int stride, const int8_t *values, bool are_two)
+{
 #pragma GCC unroll 4
-			for (int row = 0; row < FVW_ROW_GROUP; row++)
-			{
-				__m256i both = LOAD(fvw_code_in_group(codes, count, code_bytes, first + row) + at);
-				__m256i lower = _mm256_and_si256(both, mask);
-				__m256i upper = _mm256_and_si256(_mm256_srli_epi16(both, 4), mask);
-				__m256i products = _mm256_add_epi16(
-					_mm256_maddubs_epi16(lower, for_lower), _mm256_maddubs_epi16(upper, for_upper));
+	for (int row = 0; row < FVW_ROW_GROUP; row++, codes += stride)
+	{
+		__m256i products = multiply_block(codes, values);
 
-				rows[row] = _mm256_add_epi32(rows[row], _mm256_madd_epi16(products, ones));
-			}
-		}
-		store_sums(rows, sums + first);
+		if (are_two)
+			products = _mm256_add_epi16(
+				products, multiply_block(codes + FVW_CODE_BLOCK, values + FVW_POINT_BLOCK));
+		rows[row] = _mm256_add_epi32(rows[row], _mm256_madd_epi16(products, _mm256_set1_epi16(1)));
 	}
 }
 
+FVW_INLINE FVW_TARGET_AVX2 void
+multiply_group_avx2(const uint8_t *codes, int stride, int blocks, const int8_t *values,
+	int32_t *sums, const uint8_t *upcoming)
+{
+	__m256i rows[FVW_ROW_GROUP] = {0};
+	int block = 0;
+
+	for (; block + 2 <= blocks; block += 2)
+	{
+		__builtin_prefetch(upcoming + 64 * block);
+		__builtin_prefetch(upcoming + 64 * block + 64);
+		add_blocks(
+			rows, codes + block * FVW_CODE_BLOCK, stride, values + block * FVW_POINT_BLOCK, true);
+	}
+	if (block < blocks)
+	{
+		__builtin_prefetch(upcoming + 64 * block);
+		add_blocks(
+			rows, codes + block * FVW_CODE_BLOCK, stride, values + block * FVW_POINT_BLOCK, false);
+	}
+	store_sums(rows, sums);
+}
+
 /* A block goes into both halves of a register, so one instruction multiplies all 64 values. */
-static FVW_TARGET_AVX512_VNNI void
-multiply_avx512(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *sums,
-	const uint8_t *upcoming)
+FVW_INLINE FVW_TARGET_AVX512_VNNI void
+multiply_group_avx512(const uint8_t *codes, int stride, int blocks, const int8_t *values,
+	int32_t *sums, const uint8_t *upcoming)
 {
 	const __m512i mask = _mm512_set1_epi8(0x0f);
 	const __m512i shifts = _mm512_inserti64x4(_mm512_setzero_si512(), _mm256_set1_epi16(4), 1);
-	const int8_t *values = probe->values;
-	int code_bytes = probe->count / 2;
+	__m512i rows[FVW_ROW_GROUP] = {0};
+	__m256i halved[FVW_ROW_GROUP];
 
-	for (int first = 0; first < count; first += FVW_ROW_GROUP)
+	for (int block = 0; block < blocks; block++, codes += FVW_CODE_BLOCK)
 	{
-		__m512i rows[FVW_ROW_GROUP] = {0};
-		__m256i halved[FVW_ROW_GROUP];
+		__m512i block_values = _mm512_loadu_si512(values + block * FVW_POINT_BLOCK);
 
-		for (int at = 0; at < code_bytes; at += FVW_CODE_BLOCK)
-		{
-			__m512i block_values = _mm512_loadu_si512(values + 2 * at);
-
-			upcoming = fvw_prefetch_line(upcoming);
-#pragma GCC unroll 4
-			for (int row = 0; row < FVW_ROW_GROUP; row++)
-			{
-				__m512i twice = _mm512_broadcast_i64x4(
-					LOAD(fvw_code_in_group(codes, count, code_bytes, first + row) + at));
-				__m512i halves = _mm512_and_si512(_mm512_srlv_epi16(twice, shifts), mask);
-
-				rows[row] = _mm512_dpbusd_epi32(rows[row], halves, block_values);
-			}
-		}
+		__builtin_prefetch(upcoming + 64 * block);
 #pragma GCC unroll 4
 		for (int row = 0; row < FVW_ROW_GROUP; row++)
-			halved[row] = _mm256_add_epi32(
-				_mm512_castsi512_si256(rows[row]), _mm512_extracti64x4_epi64(rows[row], 1));
-		store_sums(halved, sums + first);
+		{
+			__m512i twice = _mm512_broadcast_i64x4(LOAD(codes + row * stride));
+			__m512i halves = _mm512_and_si512(_mm512_srlv_epi16(twice, shifts), mask);
+
+			rows[row] = _mm512_dpbusd_epi32(rows[row], halves, block_values);
+		}
 	}
+#pragma GCC unroll 4
+	for (int row = 0; row < FVW_ROW_GROUP; row++)
+		halved[row] = _mm256_add_epi32(
+			_mm512_castsi512_si256(rows[row]), _mm512_extracti64x4_epi64(rows[row], 1));
+	store_sums(halved, sums);
+}
+
+static FVW_TARGET_AVX2 void
+multiply_avx2(const uint8_t *codes, int count, const FvwRoundedProbe *probe, int32_t *restrict sums,
+	const uint8_t *upcoming)
+{
+	fvw_multiply(multiply_group_avx2, codes, count, probe, sums, upcoming);
+}
+
+static FVW_TARGET_AVX512_VNNI void
+multiply_avx512(const uint8_t *codes, int count, const FvwRoundedProbe *probe,
+	int32_t *restrict sums, const uint8_t *upcoming)
+{
+	fvw_multiply(multiply_group_avx512, codes, count, probe, sums, upcoming);
 }
 
 static FVW_TARGET_AVX2 void
