@@ -30,6 +30,8 @@ FROM unnest(ARRAY['{1,2}', '{}', '{{1,2,3}}', '{1,NULL,3}', '{1,NaN,3}', '{1,2,-
 
 -- Each frame counts alike, whatever its length, and NULLs do not count.
 SELECT facevw_embedding(e) FROM (VALUES ('{1000,0}'::real[]), (NULL), ('{0,0.001}')) frames (e);
+SELECT facevw_embedding(e, w) AS weighted FROM (VALUES ('{1000,0}'::real[], 0.75::real), ('{0,0.001}', NULL)) frames (e, w);
+SELECT error_of(format('SELECT facevw_embedding(''{1,2}'', %L)', bad)) FROM unnest('{0,2,NaN}'::real[]) bad;
 SELECT facevw_embedding(e) IS NULL AS of_none FROM (VALUES (NULL::real[])) frames (e);
 SELECT facevw_embedding(e ORDER BY id) = facevw_embedding(e ORDER BY id DESC) AS in_any_order
 FROM generate_series(1, 500) id, pg_temp.face(id) e;

@@ -182,6 +182,28 @@ tile_side(int side)
 	return padded((side + tiles - 1) / tiles);
 }
 
+/* The part of a face that a tile's border leaves can score higher than the whole face does. */
+static void
+drop_cut_faces(FvwOutlines *found, int first, FvwView view, FvwBox tile, int width, int height)
+{
+	int kept = first;
+
+	for (int i = first; i < found->count; i++)
+	{
+		const FvwOutline *face = &found->items[i];
+		FvwPoint centre = (face->centre - view.corner) / view.across;
+		double reach = fmax(face->width, face->height) / cabs(view.across) / 2 + FINEST_STRIDE;
+		int right = tile.left + tile.width, bottom = tile.top + tile.height;
+
+		if ((tile.left == 0 || creal(centre) - reach > tile.left) &&
+			(tile.top == 0 || cimag(centre) - reach > tile.top) &&
+			(right == width || creal(centre) + reach < right) &&
+			(bottom == height || cimag(centre) + reach < bottom))
+			found->items[kept++] = *face;
+	}
+	found->count = kept;
+}
+
 static bool
 run_pass(const Detection *detection, FvwView view, int width, int height, FvwOutlines *found)
 {
@@ -191,13 +213,17 @@ run_pass(const Detection *detection, FvwView view, int width, int height, FvwOut
 		for (int x = 0; x < width; x += tile_width)
 		{
 			int left = fvw_max(x - TILE_MARGIN, 0), top = fvw_max(y - TILE_MARGIN, 0);
-			FvwView tile = {fvw_view_point(view, left + top * I), view.across, view.down};
+			FvwBox tile = {left, top, fvw_min(x + tile_width + TILE_MARGIN, width) - left,
+				fvw_min(y + tile_height + TILE_MARGIN, height) - top};
 			FvwBox core = {x - left, y - top, fvw_min(tile_width, width - x),
 				fvw_min(tile_height, height - y)};
+			int first = found->count;
 
-			if (!run_on_view(detection, tile, fvw_min(x + tile_width + TILE_MARGIN, width) - left,
-					fvw_min(y + tile_height + TILE_MARGIN, height) - top, core, LEAST_SCORE, found))
+			if (!run_on_view(detection,
+					(FvwView){fvw_view_point(view, left + top * I), view.across, view.down},
+					tile.width, tile.height, core, LEAST_SCORE, found))
 				return false;
+			drop_cut_faces(found, first, view, tile, width, height);
 		}
 	return true;
 }
@@ -213,13 +239,16 @@ run_passes(const Detection *detection, double scale, int quarter_turns, FvwOutli
 	double height = quarter_turns % 2 == 0 ? region.height : region.width;
 	FvwPoint corner = centre - (width + height * I) / 2 * across;
 
-	do
+	for (bool is_needed = true; is_needed;)
 	{
+		bool is_tiled = fmax(width, height) * scale > TILE_SIDE;
+
 		if (!run_pass(detection, (FvwView){corner, across / scale, across * I / scale},
 				(int) ceil(width * scale), (int) ceil(height * scale), found))
 			return false;
 		scale /= width * height * scale * scale / 4 <= CHEAP_PASS ? 2 : 4;
-	} while (fmin(width, height) * scale >= SHORTEST_PASS_SIDE);
+		is_needed = is_tiled || fmin(width, height) * scale >= SHORTEST_PASS_SIDE;
+	}
 	return true;
 }
 

@@ -47,13 +47,30 @@ describe(const FvwFinder *finder, FvwPyramid *picture, const FvwOutline *outline
 		&finder->recogniser, picture, outline->landmarks, face->embedding, problem);
 }
 
+static bool
+outline_chip(const FvwFinderTask *task, FvwOutlines *found, FvwProblem *problem)
+{
+	FvwView scaled = {
+		0, (double) task->width / FVW_CHIP_SIDE, (double) task->height / FVW_CHIP_SIDE * I};
+	FvwOutline *outline = calloc(1, sizeof(FvwOutline));
+
+	if (outline == NULL)
+		return fvw_problem(problem, FVW_NO_MEMORY, NULL, "out of memory");
+	for (int i = 0; i < FVW_LANDMARKS; i++)
+		outline->landmarks[i] = fvw_view_point(scaled, chip_landmarks[i]);
+	*found = (FvwOutlines){outline, 1, 1};
+	return true;
+}
+
 int
 fvw_finder_run(
 	const FvwFinder *finder, const FvwFinderTask *task, FvwDetection **faces, FvwProblem *problem)
 {
 	FvwPyramid picture = {{{task->pixels, task->width, task->height}}};
 	FvwOutlines found = {NULL};
-	bool is_good = fvw_detect(finder->detector, &picture, &task->area, &found, problem);
+	bool is_good = task->is_chip
+					   ? outline_chip(task, &found, problem)
+					   : fvw_detect(finder->detector, &picture, &task->area, &found, problem);
 
 	*faces = NULL;
 	if (is_good && found.count > 0 && (*faces = calloc(found.count, sizeof(FvwDetection))) == NULL)
@@ -66,22 +83,4 @@ fvw_finder_run(
 	free(found.items);
 	fvw_pyramid_free(&picture);
 	return is_good ? found.count : -1;
-}
-
-bool
-fvw_finder_describe_chip(
-	const FvwFinder *finder, const FvwImage *chip, float *embedding, FvwProblem *problem)
-{
-	FvwPyramid picture = {{{chip->pixels, chip->width, chip->height}}};
-	FvwView scaled = {
-		0, (double) chip->width / FVW_CHIP_SIDE, (double) chip->height / FVW_CHIP_SIDE * I};
-	FvwPoint landmarks[FVW_LANDMARKS];
-
-	for (int i = 0; i < FVW_LANDMARKS; i++)
-		landmarks[i] = fvw_view_point(scaled, chip_landmarks[i]);
-
-	bool is_good = fvw_recognise(&finder->recogniser, &picture, landmarks, embedding, problem);
-
-	fvw_pyramid_free(&picture);
-	return is_good;
 }

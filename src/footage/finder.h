@@ -4,7 +4,6 @@
 
 #include "footage/detector.h"
 #include "footage/recogniser.h"
-#include "image/image.h"
 
 typedef struct FvwFinder
 {
@@ -18,14 +17,11 @@ typedef struct FvwFinderTask
 	int width;
 	int height;
 	FvwSearchArea area;
+	bool is_chip; /* the picture is one aligned face as it was stored, so nothing is looked for */
 } FvwFinderTask;
 
 /* Returns the number of faces, which are from malloc, or -1 after a problem. */
 extern int fvw_finder_run(
 	const FvwFinder *finder, const FvwFinderTask *task, FvwDetection **faces, FvwProblem *problem);
-
-/* The embedding of a face from its stored picture, which is a chip of any size in RGB. */
-extern bool fvw_finder_describe_chip(
-	const FvwFinder *finder, const FvwImage *chip, float *embedding, FvwProblem *problem);
 
 #endif

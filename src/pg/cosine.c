@@ -40,6 +40,17 @@ facevw_cosine_distance(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(fvw_cosine_distance(left, right));
 }
 
+static double
+weight_argument(FunctionCallInfo fcinfo)
+{
+	double weight = PG_NARGS() > 2 && !PG_ARGISNULL(2) ? PG_GETARG_FLOAT4(2) : 1;
+
+	if (!(weight > 0 && weight <= 1))
+		fvw_fail(FVW_BAD_ARGUMENT, NULL, "a frame's weight must be above 0 and at most 1, not %g",
+			weight);
+	return weight;
+}
+
 PG_FUNCTION_INFO_V1(facevw_embedding_step);
 Datum
 facevw_embedding_step(PG_FUNCTION_ARGS)
@@ -60,7 +71,7 @@ facevw_embedding_step(PG_FUNCTION_ARGS)
 			sum->dimensions = frame.dimensions;
 		}
 		require_same_length(sum->dimensions, frame.dimensions);
-		fvw_add_direction(sum->sums, frame, UNIT);
+		fvw_add_direction(sum->sums, frame, UNIT * weight_argument(fcinfo));
 	}
 	if (sum == NULL)
 		PG_RETURN_NULL();

@@ -104,6 +104,7 @@ demo:
 bench:
 	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) $(BENCH_PACKAGES) ffmpeg
 	-@src/tools/scripts/need-packages postgresql-$$($(PG_CONFIG) --version | grep -oE '[0-9]+' | head -1)-rum
+	-@src/tools/models/install-models "$$FACEVW_MODELS" >/dev/null
 	@$(BUILD) all demo-programs bench-programs
 	@src/tools/scripts/with-cluster src/tools/bench/run.py --size $(or $(SIZE),full) $(ONLY)
 

@@ -10,7 +10,7 @@ use IPC::Run ();
 use PostgreSQL::Test::Utils;
 use Test::More;
 
-our @EXPORT_OK = qw(start_footage facevw ffmpeg film portrait write_doubtful write_file);
+our @EXPORT_OK = qw(start_footage facevw ffmpeg film own_models portrait write_doubtful write_file);
 
 # Returns the exit status, standard output and standard error.
 sub facevw
@@ -56,6 +56,18 @@ sub write_file
 	unlink $name;
 	append_to_file($name, $bytes);
 	return;
+}
+
+# Copies the models into the folder "own", which facevw then uses, and writes the recognisers of
+# small_models.py into "small". Returns the status and the output of the copying.
+sub own_models
+{
+	my ($installed) = (facevw('models'))[1] =~ /\AIn (.*):$/m;
+	$ENV{FACEVW_MODELS} = 'own';    ## no critic (RequireLocalizedPunctuationVars)
+	system_or_bail(qw(/usr/bin/python3 -B), "$ENV{FACEVW_PROJECT}/test/tap/small_models.py", 'small');
+	system_or_bail(qw(mkdir carried));
+	system_or_bail('cp', (map { "$installed/$_" } qw(dlib.model dlib.onnx yunet.model yunet.onnx onnxruntime.model libonnxruntime.so)), 'carried');
+	return join q{ }, facevw(qw(models install carried));
 }
 
 # Skips the whole test if it cannot run. Otherwise moves to a new folder, and returns a server.

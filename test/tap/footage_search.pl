@@ -55,7 +55,10 @@ film("clips/$odd", 2, 1);
 film("clips/not utf-8 \xff.mp4", 3, 1);
 film('clips/four.mp4', 4, 1);
 facevw('ingest', @quick, 'clips');
-is_deeply((candidates(portrait(1, 2)))[0], $best, 'a candidate keeps its scores as the gallery grows');
+my ($again) = candidates(portrait(1, 2));
+is(sprintf('%.2f', delete($again->{false_positive_rate}) / delete($best->{false_positive_rate})), '4.00',
+	'among four tracks, a stranger is four times as likely to score as high');
+is_deeply($again, $best, 'but a candidate keeps its scores as the gallery grows');
 
 my @found = candidates('--sheet', 'sheet.html', portrait(2, 2));
 utf8::encode(my $source = $found[0]{source});
@@ -63,7 +66,7 @@ is($source, getcwd() . "/clips/$odd", 'the right person comes first, and JSON ke
 my $sheet = slurp_file('sheet.html');
 is(scalar(() = $sheet =~ /<img/g), 1 + @found, 'the sheet has the probe, the candidates and no more');
 ($status, $output, $errors) = facevw('search', @quick, portrait(2, 2));
-like($output, qr/\Aplace +score +time +face_size +track +source\n +1 .*,\\x0a\\x1b\[2J/, 'a table');
+like($output, qr/\Aplace +score +false_positive_rate +time +face_size +track +source\n +1 .*,\\x0a\\x1b\[2J/, 'a table');
 like($errors, qr/uncalibrated/, 'which says that the scores are uncalibrated');
 
 sql(q{UPDATE frames SET source = '=1+"1"' WHERE source LIKE '%four.mp4'});

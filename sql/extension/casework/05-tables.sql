@@ -101,6 +101,10 @@ CREATE TABLE frames (
     image bytea,
     confidence real,
     stream integer NOT NULL DEFAULT 1,
+    quality real,
+    yaw real,
+    moved_model text, -- these two are set while the case moves to another model
+    moved_embedding real[],
     UNIQUE (case_id, fingerprint),
     UNIQUE (track_id, frame)
 );

@@ -7,10 +7,10 @@ BEGIN
     UPDATE tracks t SET (frames, start_seconds, end_seconds, frame_id, words, signature, embedding, raw_signature) = (
         SELECT cardinality(own.faces), own.start_seconds, own.end_seconds, own.best, e.*, raw_signature(e.embedding)
         FROM (SELECT min(f.start_seconds) AS start_seconds, max(f.end_seconds) AS end_seconds,
-                     (array_agg(f.frame_id ORDER BY facevw_internal.frame_rank(f.image, f.confidence, f.box) DESC,
+                     (array_agg(f.frame_id ORDER BY facevw_internal.frame_rank(f.image, f.quality, f.confidence, f.box) DESC,
                                 f.frame))[1] AS best,
                      array_agg(facevw_internal.face(image => CASE it.kind WHEN 'image' THEN f.image END,
-                                                    embedding => f.embedding)) AS faces
+                                                    embedding => f.embedding, quality => f.quality)) AS faces
               FROM frames f WHERE f.track_id = t.track_id) own,
              facevw_internal.encode_track(it.codebook, it.method, own.faces) e)
     WHERE t.track_id = ANY (track_ids);

@@ -80,12 +80,12 @@ BEGIN
     FROM unnest(faces) f WHERE problem_of(it.kind, f) IS NOT NULL;
 
     INSERT INTO frames (track_id, case_id, frame, seconds, start_seconds, end_seconds, box, file,
-                        fingerprint, image_sha256, embedding, image, confidence, stream)
+                        fingerprint, image_sha256, embedding, image, confidence, stream, quality, yaw)
     SELECT track_ids[dense_rank() OVER (ORDER BY f.track COLLATE "C")], it.case_id, f.frame, f.time,
            least(f.time, CASE WHEN lag(true) OVER in_time IS NULL THEN f.track_start END),
            greatest(f.time, CASE WHEN lead(true) OVER in_time IS NULL THEN f.track_end END),
            f.box, f.source, fingerprint_of(in_source, f), sha256(f.image), f.embedding, f.image, f.confidence,
-           coalesce(f.stream, 1)
+           coalesce(f.stream, 1), f.quality, f.yaw
     FROM unnest(faces) f WINDOW in_time AS (PARTITION BY f.track COLLATE "C" ORDER BY f.time, f.frame)
     ON CONFLICT DO NOTHING;
     GET DIAGNOSTICS stored = ROW_COUNT;

@@ -1,24 +1,30 @@
 -- Scoring, saving and showing the tracks that answer a question.
 
 -- A calibration holds for the codebook's own scores, so the rate is read from those, whatever ranks the list.
+-- Without one, the rate comes from what is known of the model.
 CREATE FUNCTION with_results(q question, track_ids bigint[], people integer[] DEFAULT NULL)
 RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     logged log := q.entry;
     book codebooks := q.book;
     score text := book.calibrated_score;
+    rate_from text := CASE WHEN q.query IS NOT NULL THEN facevw_internal.rate_source(score, (q.it).model) END;
+    probe_width integer := CASE rate_from WHEN 'model' THEN facevw_internal.face_width((q.about).image) END;
     gallery_size bigint := (q.it).tracks;
     thresholds float8[];
     rates float8[];
 BEGIN
-    IF q.query IS NOT NULL AND score IS NOT NULL THEN
+    IF rate_from IS NOT NULL THEN
         IF q.source_ids IS NOT NULL THEN
             EXECUTE 'SELECT greatest(count(*), 1) FROM gallery($1, $2, $3, $4)' INTO gallery_size
             USING logged.case_id, q.source_ids, q.seen_from, q.seen_until;
         END IF;
+        logged.summary := logged.summary || jsonb_build_object(
+            'fpir_from', rate_from, 'fpir_score', coalesce(score, 'similarity'), 'fpir_tracks', gallery_size);
+    END IF;
+    IF rate_from = 'calibration' THEN
         SELECT array_agg(threshold ORDER BY threshold), array_agg(fpir ORDER BY threshold)
         INTO thresholds, rates FROM fpir_curve(book.name, score, gallery_size);
-        logged.summary := logged.summary || jsonb_build_object('fpir_score', score, 'fpir_tracks', gallery_size);
     END IF;
 
     -- OFFSET 0 keeps each look-up on its index, whatever the length of the list.
@@ -27,7 +33,9 @@ BEGIN
                    s.sha256, s.camera, s.location, s.time_zone,
                    s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)),
                    t.start_seconds, t.end_seconds, least(width(f.box), height(f.box)), t.hits, t.likeness, t.likeness,
-                   CASE WHEN rates IS NOT NULL THEN coalesce(rates[width_bucket(
+                   CASE WHEN rate_from = 'model' THEN facevw_internal.model_fpir(
+                       (q.it).model, t.likeness, probe_width, width(f.box)::integer, gallery_size)
+                   WHEN rates IS NOT NULL THEN coalesce(rates[width_bucket(
                        CASE score WHEN 'hits' THEN t.hits ELSE similarity(q.signature, t.signature) END::float8, thresholds)], 1) END,
                    CASE t.kind WHEN 'image' THEN region_hits(t.words, q.query) END, f.image_sha256,
                    NULL)::results

@@ -62,8 +62,14 @@ BEGIN ATOMIC
                fact('Time', coalesce(local_time(r.seen_at, r.time_zone), 'not known')),
                fact('In the source', play_time(r.start_seconds) || ' to ' || play_time(r.end_seconds)),
                fact('Face size', r.face_pixels || ' pixels'),
+               (SELECT fact('Quality', concat_ws(', ', round(quality::numeric, 2), facevw_internal.quality_remark(quality)))
+                FROM frames WHERE frame_id = r.frame_id AND quality IS NOT NULL),
                fact('Score', r.hits || ' hits' || coalesce(', similarity ' || round(r.similarity::numeric, 3), '')),
                fact('False positives', CASE
+                   WHEN r.fpir IS NOT NULL AND summary ->> 'fpir_from' = 'model' THEN format(
+                       'about %s %% of searches of %s tracks for an absent person give this score, going by the '
+                       'model''s results on public footage; the scores are not calibrated on this material',
+                       trim_scale(ceil(r.fpir::numeric * 1e5) / 1e3), summary -> 'fpir_tracks')
                    WHEN r.fpir IS NOT NULL THEN format(
                        'at most %s %% of searches of %s tracks for an absent person give this score',
                        trim_scale(ceil(r.fpir::numeric * 1e5) / 1e3), summary -> 'fpir_tracks')

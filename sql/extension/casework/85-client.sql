@@ -13,6 +13,17 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION casework.open_gallery IS 'internal: checks that the caller may add to a case, and sets its method';
 
+-- Embeddings of 128 values that were added without a model's name count as dlib's, as in 0.1.0.
+CREATE FUNCTION casework.gallery_model(case_name text, wanted text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    it cases := find_case(case_name, '{investigator}');
+BEGIN
+    RETURN facevw_internal.check_model(
+        coalesce(it.model, CASE it.dimensions WHEN 128 THEN 'dlib_face_recognition_resnet_model_v1' END), wanted);
+END $$;
+COMMENT ON FUNCTION casework.gallery_model IS
+    'internal: the model whose embeddings rank a case, or NULL; an error if another is wanted';
+
 CREATE FUNCTION casework.check_file(case_name text, record jsonb, OUT state text, OUT note text) LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
@@ -62,7 +73,7 @@ CREATE FUNCTION casework.search_gallery(
     case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text)
 RETURNS TABLE (place integer, track text, source text, "time" numeric, score numeric, face_size integer,
                false_positive_rate real, hits integer, seen_at timestamptz, camera text, location text, sha256 text,
-               search text, image text)
+               search text, quality numeric, remark text, rate_from text, image text)
 LANGUAGE plpgsql AS $$
 DECLARE
     answered text := (SELECT min(a.search)
@@ -71,8 +82,10 @@ BEGIN
     RETURN QUERY
     SELECT r.place, r.track, r.source, round(r.start_seconds::numeric, 3), round(r.similarity::numeric, 4), r.face_pixels,
            r.fpir::real, r.hits, r.seen_at, r.camera, r.location, encode(r.source_sha256, 'hex'), r.entry,
+           round(f.quality::numeric, 2), facevw_internal.quality_remark(f.quality),
+           (SELECT summary ->> 'fpir_from' FROM log WHERE entry = answered),
            split_part(view_picture(NULL, r.frame_id, true), ',', 2)
-    FROM results r WHERE r.entry = answered ORDER BY 1;
+    FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = answered ORDER BY 1;
 END $$;
 COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search, with each candidate''s picture';
 
@@ -99,11 +112,11 @@ BEGIN
                'case_name', case_name, 'track', track, 'frame', f.frame, 'seconds', f.seconds, 'stream', f.stream,
                'file', f.file, 'box_left', (f.box[1])[0], 'box_top', (f.box[1])[1], 'box_width', width(f.box),
                'box_height', height(f.box), 'image_sha256', encode(f.image_sha256, 'hex'), 'source', s.name,
-               'sha256', encode(s.sha256, 'hex'))), f.stream
+               'sha256', encode(s.sha256, 'hex'), 'face_quality', f.quality, 'face_yaw', f.yaw)), f.stream
     FROM sources s, frames f
     WHERE s.source_id = stored.source_id AND s.sha256 IS NOT NULL
       AND f.track_id = stored.track_id AND frame IN (0, f.frame) AND f.seconds IS NOT NULL
-    ORDER BY facevw_internal.frame_rank(f.image, f.confidence, f.box) DESC, f.frame LIMIT 1;
+    ORDER BY facevw_internal.frame_rank(f.image, f.quality, f.confidence, f.box) DESC, f.frame LIMIT 1;
 END $$;
 COMMENT ON FUNCTION casework.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best';
 

@@ -28,5 +28,7 @@ GRANT EXECUTE ON FUNCTION casework.add_tracks, casework.add_face, casework.descr
     casework.group_tracks, casework.in_both, casework.companions, casework.watch, casework.unwatch,
     casework.check_watch_list, casework.show_track, casework.show_search, casework.request_review, casework.report,
     casework.add_faces, casework.open_gallery, casework.check_file, casework.add_file, casework.search_gallery,
-    casework.coverage, casework.find_frame
+    casework.coverage, casework.find_frame,
+    casework.gallery_model, casework.start_move, casework.frames_to_move, casework.keep_moved,
+    casework.finish_move
 TO facevw_investigator;

@@ -42,7 +42,11 @@ COMMENT ON OPERATOR <=> (real[], smallint[]) IS 'the cosine distance, with the p
 
 CREATE FUNCTION facevw_internal.embedding_step(internal, real[]) RETURNS internal
 AS 'MODULE_PATHNAME', 'facevw_embedding_step' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION facevw_internal.embedding_step IS 'internal: adds a frame to a track''s embedding';
+COMMENT ON FUNCTION facevw_internal.embedding_step(internal, real[]) IS 'internal: adds a frame to a track''s embedding';
+
+CREATE FUNCTION facevw_internal.embedding_step(internal, real[], real) RETURNS internal
+AS 'MODULE_PATHNAME', 'facevw_embedding_step' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50;
+COMMENT ON FUNCTION facevw_internal.embedding_step(internal, real[], real) IS 'internal: the same, with a weight';
 
 CREATE FUNCTION facevw_internal.embedding_final(internal) RETURNS real[]
 AS 'MODULE_PATHNAME', 'facevw_embedding_final' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
@@ -53,3 +57,9 @@ CREATE AGGREGATE facevw_embedding(embedding real[]) (
     FINALFUNC = facevw_internal.embedding_final, PARALLEL = SAFE);
 COMMENT ON AGGREGATE facevw_embedding(real[]) IS
     'a track''s embedding: the mean direction of its frames'', at length 1';
+
+CREATE AGGREGATE facevw_embedding(embedding real[], weight real) (
+    SFUNC = facevw_internal.embedding_step, STYPE = internal, SSPACE = 4096,
+    FINALFUNC = facevw_internal.embedding_final, PARALLEL = SAFE);
+COMMENT ON AGGREGATE facevw_embedding(real[], real) IS
+    'the same, with each frame weighted by its quality, which is above 0 and at most 1; NULL counts as 1';

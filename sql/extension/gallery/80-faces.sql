@@ -3,7 +3,7 @@
 
 CREATE TYPE facevw_internal.face AS (
     track text, frame integer, source text, image bytea, embedding real[], time float8, box box,
-    track_start float8, track_end float8, confidence real, stream integer
+    track_start float8, track_end float8, confidence real, stream integer, quality real, yaw real
 );
 COMMENT ON TYPE facevw_internal.face IS 'internal: one frame of a track';
 
@@ -11,10 +11,10 @@ CREATE FUNCTION facevw_internal.face(
     track text DEFAULT NULL, frame integer DEFAULT NULL, source text DEFAULT NULL, image bytea DEFAULT NULL,
     embedding real[] DEFAULT NULL, "time" float8 DEFAULT NULL, box box DEFAULT NULL,
     track_start float8 DEFAULT NULL, track_end float8 DEFAULT NULL, confidence real DEFAULT NULL,
-    stream integer DEFAULT 1)
+    stream integer DEFAULT 1, quality real DEFAULT NULL, yaw real DEFAULT NULL)
 RETURNS facevw_internal.face LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ROW(track, frame, source, image, embedding, "time", box, track_start, track_end, confidence,
-           stream)::facevw_internal.face;
+           stream, quality, yaw)::facevw_internal.face;
 COMMENT ON FUNCTION facevw_internal.face IS 'internal: a face, from those of its parts that are named';
 
 -- The client copies a file's faces into this table, and add_file takes them from there.
@@ -31,11 +31,15 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION facevw_internal.stage_faces IS 'internal: makes or empties the table pg_temp.facevw_staged';
 
-CREATE FUNCTION facevw_internal.frame_rank(image bytea, confidence real, box box) RETURNS float8[]
+CREATE FUNCTION facevw_internal.frame_rank(image bytea, quality real, confidence real, box box) RETURNS float8[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN ARRAY[(image IS NOT NULL)::integer, coalesce(confidence, '-Infinity'), coalesce(area(box), 0)];
+RETURN ARRAY[(image IS NOT NULL)::integer, coalesce(quality, 0), coalesce(confidence, '-Infinity'), coalesce(area(box), 0)];
 COMMENT ON FUNCTION facevw_internal.frame_rank IS
-    'internal: highest for the frame that stands for its track: one with a picture, then the clearest, then the largest';
+    'internal: highest for the frame that stands for its track: one with a picture, then the best, the clearest, the largest';
+
+CREATE FUNCTION facevw_internal.quality_remark(quality real) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN quality < 0.3::real THEN 'poor' END;
+COMMENT ON FUNCTION facevw_internal.quality_remark IS 'internal: marks a face whose scores say little';
 
 -- A file that is examined again with other settings gives many of its tracks again. A later track
 -- repeats an earlier one if it lies within its time, at its place, and with its face. Times may

@@ -20,7 +20,7 @@ LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF kept <> given THEN
         RAISE data_exception USING MESSAGE = format('the embeddings are of model "%s", not "%s"', given, kept),
-            HINT = 'Embeddings of two models cannot be compared. Use another table or case.';
+            HINT = 'Embeddings of two models cannot be compared. Use another table or case, or "facevw models move".';
     END IF;
     RETURN coalesce(kept, given);
 END $$;
@@ -65,7 +65,8 @@ COMMENT ON FUNCTION facevw_internal.retrain_at IS 'internal: the number of track
 CREATE FUNCTION facevw_internal.encode_track(codebook text, method text, faces facevw_internal.face[])
 RETURNS TABLE (words facewords, signature facesignature, embedding real[]) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT facevw_track(codebook, f.embedding), facevw_signature(codebook, f.embedding), facevw_embedding(f.embedding)
+    SELECT facevw_track(codebook, f.embedding), facevw_signature(codebook, f.embedding),
+           facevw_embedding(f.embedding, f.quality)
     FROM unnest(faces) f HAVING method = 'embedding'
     UNION ALL
     SELECT facevw_track(codebook, f.image),

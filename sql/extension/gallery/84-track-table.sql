@@ -21,6 +21,11 @@ RETURN (SELECT array_agg(attname) FROM pg_class f JOIN pg_class t USING (relname
         WHERE f.oid = frames AND t.relname = (f.relname || ending)::name);
 COMMENT ON FUNCTION facevw_internal.columns_beside IS 'internal: that table''s columns, or NULL if it does not exist';
 
+CREATE FUNCTION facevw_internal.quality_sql(frames regclass) RETURNS text LANGUAGE sql STABLE
+RETURN CASE WHEN 'face_quality' = ANY (facevw_internal.columns_beside(frames, '')) THEN 'face_quality' ELSE 'NULL' END
+       || '::real';
+COMMENT ON FUNCTION facevw_internal.quality_sql IS 'internal: an expression for a frame''s quality, which a table may lack';
+
 CREATE FUNCTION facevw_internal.lock_key(frames regclass, part text) RETURNS bigint LANGUAGE sql IMMUTABLE
 RETURN hashtext('facevw ' || part)::bigint << 32 | frames::oid::bigint;
 COMMENT ON FUNCTION facevw_internal.lock_key IS 'internal: the advisory lock on a gallery''s files or codebook';
@@ -71,10 +76,11 @@ DECLARE
     -- The sum ignores the order of rows, and the binary form all settings. Its first 8 bytes are
     -- left out, since they hold the type's OID, which a restore may change.
     grouped text := format($sql$
-        SELECT track::text, array_agg(facevw_internal.face(%2$s => %2$s::%3$s)) AS faces,
-               sum(('x' || encode(sha256(substr(record_send(ROW(%2$s)), 9)), 'hex'))::bit(64)::bigint) AS digest
+        SELECT track::text, array_agg(facevw_internal.face(%2$s => %2$s::%3$s, quality => %4$s)) AS faces,
+               sum(('x' || encode(sha256(substr(record_send(ROW(%2$s)), 9) || coalesce(float4send(%4$s), '')), 'hex'))
+                   ::bit(64)::bigint) AS digest
         FROM %1$s WHERE %2$s IS NOT NULL AND track IS NOT NULL AND ($1 IS NULL OR track::text = ANY ($1)) GROUP BY 1
-        $sql$, frames, input, CASE input WHEN 'image' THEN 'bytea' ELSE 'real[]' END);
+        $sql$, frames, input, CASE input WHEN 'image' THEN 'bytea' ELSE 'real[]' END, facevw_internal.quality_sql(frames));
     written bigint;
     encoded bigint := 0;
 BEGIN

@@ -18,6 +18,7 @@ CREATE FUNCTION facevw_follow_frames() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     input text := CASE facevw_internal.method_of(TG_RELID) WHEN 'embedding' THEN 'embedding' ELSE 'image' END;
+    columns text := format('track, %s, %s AS quality', input, facevw_internal.quality_sql(TG_RELID));
     changed text[];
 BEGIN
     IF facevw_internal.columns_beside(TG_RELID, '_tracks') IS NULL THEN
@@ -32,10 +33,10 @@ BEGIN
     IF TG_OP <> 'TRUNCATE' THEN
         -- A row that an update has left as it was counts once in each direction.
         EXECUTE format('SELECT ARRAY(SELECT DISTINCT track::text FROM (%2$s) changes
-                                     WHERE %1$s IS NOT NULL GROUP BY track, %1$s HAVING sum(step) <> 0)',
+                                     WHERE %1$s IS NOT NULL GROUP BY track, %1$s, quality HAVING sum(step) <> 0)',
             input, concat_ws(' UNION ALL ',
-                CASE WHEN TG_OP <> 'INSERT' THEN format('SELECT track, %s, -1 AS step FROM old_rows', input) END,
-                CASE WHEN TG_OP <> 'DELETE' THEN format('SELECT track, %s, 1 AS step FROM new_rows', input) END))
+                CASE WHEN TG_OP <> 'INSERT' THEN format('SELECT %s, -1 AS step FROM old_rows', columns) END,
+                CASE WHEN TG_OP <> 'DELETE' THEN format('SELECT %s, 1 AS step FROM new_rows', columns) END))
         INTO changed;
     END IF;
     -- After TRUNCATE it is NULL, which stands for all tracks.

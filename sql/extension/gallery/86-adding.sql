@@ -38,7 +38,8 @@ BEGIN
         SELECT name, type, atttypid::regtype AS present
         FROM (VALUES ('time', 'float8'::regtype), ('box', 'box'), ('embedding', 'real[]'), ('sha256', 'text'),
                      ('model', 'text'), ('confidence', 'real'), ('track_start', 'float8'), ('track_end', 'float8'),
-                     ('examination', 'integer'), ('stream', 'integer')) columns (name, type),
+                     ('examination', 'integer'), ('stream', 'integer'), ('face_quality', 'real'),
+                     ('face_yaw', 'real')) columns (name, type),
              LATERAL (SELECT min(atttypid) FROM pg_attribute WHERE attrelid = frames AND attname = name) a (atttypid)
     LOOP
         IF wanted.present IS NULL THEN
@@ -103,7 +104,6 @@ DECLARE
     model text := record #>> '{versions,model}';
     prefix text := left(encode(sha256(convert_to(hash || (record ->> 'settings'), 'UTF8')), 'hex'), 12);
     id integer;
-    kept_model text;
     earlier facevw_internal.face[];
     repeats text[];
     left_out text[];
@@ -120,11 +120,8 @@ BEGIN
     tracks := 0;
     IF NOT EXISTS (TABLE pg_temp.facevw_staged) THEN
         RETURN;
-    ELSIF facevw_internal.method_of(frames) = 'embedding' THEN
-        EXECUTE format('SELECT model FROM %s WHERE examination IS NOT NULL ORDER BY examination LIMIT 1', frames)
-        INTO kept_model;
-        PERFORM facevw_internal.check_model(kept_model, model);
     END IF;
+    PERFORM facevw_internal.gallery_model(frames, model);
 
     EXECUTE format('SELECT array_agg(facevw_internal.face(track, embedding => embedding, box => box, stream => stream,
                                      track_start => track_start, track_end => track_end))
@@ -142,9 +139,9 @@ BEGIN
         prefix := left(md5(prefix || id), 12);
     END IF;
     EXECUTE format('INSERT INTO %s (track, frame, source, image, embedding, time, box, track_start, track_end,
-                                    confidence, stream, sha256, model, examination)
+                                    confidence, stream, face_quality, face_yaw, sha256, model, examination)
                     SELECT overlay(track PLACING $1 FROM 1), frame, $2, image, embedding, time, box, track_start, track_end,
-                           confidence, stream, $3, $4, $5 FROM pg_temp.facevw_staged', frames)
+                           confidence, stream, quality, yaw, $3, $4, $5 FROM pg_temp.facevw_staged', frames)
     USING prefix, record ->> 'source', hash, model, id;
     tracks := (SELECT count(DISTINCT track) FROM pg_temp.facevw_staged);
     EXECUTE format('UPDATE %s SET tracks = $1, repeats = $2 WHERE id = $3', sources) USING tracks, repeats, id;

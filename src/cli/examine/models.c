@@ -248,12 +248,17 @@ descriptor_of_stored(const char *folder, const char *stored)
 }
 
 void
-fvw_models_choose(FvwModels *models, const char *name, const char *stored)
+fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery)
 {
+	char *stored = gallery != NULL ? fvw_gallery_model(gallery, NULL) : NULL;
+
 	models->recogniser = name == NULL && stored != NULL
 							 ? descriptor_of_stored(models->folder, stored)
 							 : require_descriptor(models->folder,
 								   name != NULL ? name : FVW_DEFAULT_RECOGNISER, FVW_RECOGNISER);
+	fvw_free(stored);
+	if (gallery != NULL)
+		fvw_free(fvw_gallery_model(gallery, models->recogniser.identity));
 	models->finder.recogniser = models->recogniser.recogniser;
 	models->finder.recogniser.network = require_network(&models->recogniser);
 }

@@ -5,6 +5,7 @@
 #include <glob.h>
 
 #include "cli/examine/descriptor.h"
+#include "cli/server/gallery.h"
 #include "footage/finder.h"
 
 #define FVW_RUNTIME_NAME "onnxruntime"
@@ -23,6 +24,7 @@ typedef struct FvwModelOptions
 /* clang-format off */
 #define FVW_MODEL_OPTIONS(given) \
 	{"models", 0, "folder of the models", "DIR", &(given).folder}, \
+	{"model", 0, "recogniser (default: the gallery's, or dlib)", "NAME", &(given).recogniser}, \
 	{"provider", 0, "cpu (default); untested: cuda, tensorrt, rocm, migraphx", "NAME", &(given).provider}
 /* clang-format on */
 
@@ -49,11 +51,11 @@ extern bool fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem
 
 /*
  * These end the program on failure. The first loads the runtime and the detector. The second loads
- * the recogniser that is named, or else the one whose embeddings a gallery holds, or else the
- * default; name and stored may be NULL.
+ * the recogniser that is named, which must be the gallery's if one is given. Without a name it
+ * loads the gallery's, or the default for an empty one.
  */
 extern FvwModels *fvw_models_open(const FvwModelOptions *given);
-extern void fvw_models_choose(FvwModels *models, const char *name, const char *stored);
+extern void fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery);
 
 extern void fvw_models_close(FvwModels *models);
 

@@ -1,4 +1,4 @@
-/* facevw models: lists, checks and installs the runtime and the models. */
+/* facevw models: lists, checks and installs the models, and moves a gallery to another. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +10,8 @@
 #include "base/host.h"
 #include "cli/command.h"
 #include "cli/examine/models.h"
+#include "cli/examine/move.h"
+#include "cli/examine/settings.h"
 #include "cli/options.h"
 #include "cli/support/file.h"
 #include "cli/support/text.h"
@@ -19,7 +21,8 @@
 	"  list              shows what is installed; this is the default\n"                           \
 	"  check             compares each file with its hash, and tries each model\n"                 \
 	"  install           downloads ONNX Runtime, the detector and the default model\n"             \
-	"  install PATH...   copies models from descriptors, or from folders of them\n"
+	"  install PATH...   copies models from descriptors, or from folders of them\n"                \
+	"  move              gives a table or a case the embeddings of --model\n"
 
 #define PIECE_BYTES (1 << 30)
 
@@ -241,25 +244,56 @@ inspect(const FvwModelOptions *given, bool tries)
 	return failures;
 }
 
+static void
+move(
+	const FvwLogin *login, const char *table, const char *case_name, const FvwFootageOptions *given)
+{
+	int jobs = fvw_job_count("models", given);
+
+	table = fvw_table_option("models", table, case_name);
+	if (given->models.recogniser == NULL)
+		fvw_usage_error("models", "name the model to move to with --model");
+
+	FvwModels *models = fvw_models_open(&given->models);
+
+	fvw_models_choose(models, given->models.recogniser, NULL);
+
+	FvwGallery gallery = fvw_gallery_find(fvw_connect(login), table, case_name);
+
+	fvw_move_gallery(&gallery, models, jobs);
+	PQfinish(gallery.connection);
+	fvw_free(gallery.name);
+	fvw_models_close(models);
+}
+
 FvwExitCode
 fvw_models_command(int argc, char **argv)
 {
 	FvwLogin login = {NULL};
-	FvwModelOptions given = {NULL};
-	const FvwOption options[] = {FVW_MODEL_OPTIONS(given), {NULL}};
+	FvwFootageOptions given = {{NULL}};
+	const char *table = NULL, *case_name = NULL;
+	const FvwOption options[] = {
+		FVW_MODEL_OPTIONS(given.models),
+		{"table", 't', "table to move (default: frames)", "NAME", &table},
+		{"case", 0, "case to move, in place of a table", "NAME", &case_name},
+		{"jobs", 'j', "threads for a move (default: one a core)", "N", &given.jobs},
+		{NULL},
+	};
 	char **operands = argv + fvw_parse_options(argc, argv, USAGE, options, &login);
 	const char *action = *operands != NULL ? *operands++ : "list";
-	int failures;
+	int failures = 0;
 
 	if (strcmp(action, "install") == 0 && *operands == NULL)
-		download(given.folder);
+		download(given.models.folder);
 	else if (strcmp(action, "install") == 0)
-		failures = install_from(operands, &given);
-	else if (strcmp(action, "list") != 0 && strcmp(action, "check") != 0)
-		fvw_usage_error(argv[0], "unknown action \"%s\"", action);
+		failures = install_from(operands, &given.models);
 	else if (*operands != NULL)
-		fvw_usage_error(argv[0], "\"%s\" takes no name", action);
+		fvw_usage_error(argv[0], "only \"install\" takes paths");
+	else if (strcmp(action, "move") == 0)
+		move(&login, table, case_name, &given);
+	else if (strcmp(action, "list") == 0 || strcmp(action, "check") == 0)
+		failures = inspect(&given.models, strcmp(action, "check") == 0);
 	else
-		failures = inspect(&given, strcmp(action, "check") == 0);
+		fvw_usage_error(argv[0], "unknown action \"%s\"", action);
 	return failures > 0 ? FVW_EXIT_BAD_INPUT : FVW_EXIT_OK;
 }

@@ -13,8 +13,9 @@
 #define NAME_DIGITS 12
 
 #define COLUMNS                                                                                    \
-	"track, frame, image, embedding, time, box, track_start, track_end, confidence, stream"
-#define FIELDS 10
+	"track, frame, image, embedding, time, box, track_start, track_end, confidence, stream, "      \
+	"quality, yaw"
+#define FIELDS 12
 
 /* The arguments of the gallery's functions check_file and add_file: the examination's record. */
 #define RECORD                                                                                     \
@@ -30,6 +31,8 @@ typedef struct Frame
 	FvwSpan track_span;
 	FvwBox box;
 	float confidence;
+	float quality;
+	float yaw;
 	int dimensions;
 	size_t image_size;
 	int stream;
@@ -54,7 +57,8 @@ fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track, int str
 		const FvwDetection *face = &track->frames[i]->face;
 		FvwWriter png = fvw_face_png(face);
 		Frame frame = {findings->tracks, i + 1, track->frames[i]->time, {track->start, track->end},
-			face->box, face->confidence, face->dimensions, png.size, stream};
+			face->box, face->confidence, face->quality, face->yaw, face->dimensions, png.size,
+			stream};
 
 		require(
 			fwrite(&frame, sizeof(frame), 1, findings->spool) == 1 &&
@@ -86,6 +90,8 @@ copy_frame(PGconn *connection, const FvwFindings *findings, const Frame *frame)
 	fvw_copy_doubles(connection, &frame->track_span.end, 1);
 	fvw_copy_real(connection, frame->confidence);
 	fvw_copy_integer(connection, frame->stream);
+	fvw_copy_real(connection, frame->quality);
+	fvw_copy_real(connection, frame->yaw);
 	fvw_free(image);
 	fvw_free(track);
 }

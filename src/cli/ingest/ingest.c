@@ -341,7 +341,7 @@ fvw_ingest_command(int argc, char **argv)
 	PGconn *connection = fvw_connect(&login);
 
 	ingest.gallery = fvw_gallery_open(connection, table, case_name, method);
-	fvw_models_choose(ingest.models, NULL, NULL);
+	fvw_models_choose(ingest.models, given.models.recogniser, &ingest.gallery);
 	ingest.settings_json = fvw_settings_json(&ingest.settings);
 	if (fvw_progress_is_visible())
 		visit_all(&ingest, paths, measure_file);

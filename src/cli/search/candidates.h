@@ -14,7 +14,8 @@ typedef struct FvwCandidates
 	 */
 	PGresult *rows;
 	char *coverage; /* a sentence on what was searched; from fvw_alloc */
-	bool is_calibrated;
+	bool has_rates;
+	bool is_calibrated; /* the rates are from the user's calibration, and not the model's own */
 } FvwCandidates;
 
 /* What a logged search needs; all NULL for a table. */
@@ -25,8 +26,8 @@ typedef struct FvwCaseRequest
 	const char *authorisation;
 } FvwCaseRequest;
 
-extern FvwCandidates fvw_fetch_candidates(
-	const FvwGallery *gallery, const FvwCaseRequest *request, const FvwProbe *probe, int count);
+extern FvwCandidates fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
+	const FvwProbe *probe, const char *model, int count);
 
 /* These write to standard output. */
 extern void fvw_print_table(const FvwCandidates *candidates);

@@ -10,18 +10,24 @@
 #include "cli/search/candidates.h"
 #include "cli/support/text.h"
 
+#define CANDIDATES "These are candidates for a person to compare. "
+#define RATES                                                                                      \
+	"The false-positive rate is the share of searches for an absent person in which somebody "     \
+	"scores as high."
+
 /* The source comes last, as its width on a terminal is unknown. */
 static const char *const table_columns[] = {
-	"place", "score", "false_positive_rate", "time", "face_size", "track", "source"};
+	"place", "score", "false_positive_rate", "time", "face_size", "remark", "track", "source"};
 
 const char *
 fvw_score_caution(const FvwCandidates *candidates)
 {
-	return candidates->is_calibrated
-			   ? "These are candidates for a person to compare. The false-positive rate is the "
-				 "share of searches for an absent person in which somebody scores as high."
-			   : "These are candidates for a person to compare. The scores are uncalibrated: they "
-				 "give an order, and no probability.";
+	if (candidates->is_calibrated)
+		return CANDIDATES RATES;
+	if (candidates->has_rates)
+		return CANDIDATES RATES " The scores are uncalibrated, so it is an estimate from the "
+								"model's results on public footage.";
+	return CANDIDATES "The scores are uncalibrated: they give an order, and no probability.";
 }
 
 char *

@@ -79,14 +79,15 @@ fvw_search_command(int argc, char **argv)
 	FvwGallery gallery = fvw_gallery_find(connection, table, request.case_name);
 	FvwModels *models = fvw_models_open(&given.models);
 
-	fvw_models_choose(models, NULL, NULL);
+	fvw_models_choose(models, given.models.recogniser, &gallery);
 
 	FvwProbe probe;
 	FvwExitCode code = fvw_probe_read(argv[operand], &models->finder, &given, choice, &probe);
 
 	if (code == FVW_EXIT_OK)
 	{
-		FvwCandidates candidates = fvw_fetch_candidates(&gallery, &request, &probe, limit);
+		FvwCandidates candidates =
+			fvw_fetch_candidates(&gallery, &request, &probe, models->recogniser.identity, limit);
 
 		print(&candidates);
 		if (fflush(stdout) != 0 || ferror(stdout))

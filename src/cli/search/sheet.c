@@ -28,7 +28,8 @@ static const char *const head =
 static const char *const parts[][3] = {{"image", FIGURE, "\"><figcaption>"},
 	{"place", "<b>", ".</b> "}, {"score", "score ", ""},
 	{"false_positive_rate", "<br>false-positive rate ", ""}, {"source", "<br>", ""},
-	{"time", "<br>", ""}, {"face_size", ", ", " pixels"}, {"track", "<br>track ", ""}};
+	{"time", "<br>", ""}, {"face_size", ", ", " pixels"}, {"remark", ", ", ""},
+	{"track", "<br>track ", ""}};
 
 /* Any bytes stay text, in an element or in a quoted attribute. NULL writes nothing. */
 static void

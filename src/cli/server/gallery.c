@@ -73,6 +73,13 @@ fvw_gallery_call(const FvwGallery *gallery, const char *function, const char *ar
 	return result;
 }
 
+char *
+fvw_gallery_model(const FvwGallery *gallery, const char *wanted)
+{
+	return fvw_take_value(
+		fvw_gallery_call(gallery, "gallery_model", wanted ? ", $2" : ", NULL", wanted, NULL));
+}
+
 void
 fvw_stage_faces(PGconn *connection)
 {

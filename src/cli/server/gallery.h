@@ -37,6 +37,12 @@ extern FvwGallery fvw_gallery_open(
 extern PGresult *fvw_gallery_call(const FvwGallery *gallery, const char *function,
 	const char *arguments, ...) __attribute__((sentinel));
 
+/*
+ * The model whose embeddings rank the gallery, from fvw_alloc, or NULL if there is none yet. Ends
+ * the program if wanted is another, and not NULL.
+ */
+extern char *fvw_gallery_model(const FvwGallery *gallery, const char *wanted);
+
 /* Creates or empties FVW_STAGED_FACES. */
 extern void fvw_stage_faces(PGconn *connection);
 

@@ -46,8 +46,15 @@ def ffmpeg(*arguments: object) -> bytes:
     return subprocess.check_output([*FFMPEG, *map(str, arguments)])
 
 
-def ingest(table: str, *arguments: object) -> Run:
-    command = ["facevw", "ingest", "-d", DATABASE, "--jobs", "2", "--table", table]
+def has_models() -> bool:
+    if subprocess.run(["facevw", "models", "check"], capture_output=True).returncode == 0:
+        return True
+    print("Skipped: needs the models; make models installs them.\n")
+    return False
+
+
+def ingest(table: str, *arguments: object, client: str = "facevw") -> Run:
+    command = [client, "ingest", "-d", DATABASE, "--jobs", "2", "--table", table]
     start, megabytes = time.perf_counter(), []
     with subprocess.Popen([*command, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
@@ -143,6 +150,31 @@ def mixing_and_speed(connection: Connection, clips: list[Path], folder: Path, qu
     )
 
 
+def doorway(connection: Connection, video: Path, folder: Path, quick: bool) -> None:
+    """A crowd at a door, alone and after a minute in which the empty first seconds repeat."""
+    rows = []
+
+    def measure(name: str, table: str, *arguments: object, client: str = "facevw") -> None:
+        cpu = ingest(table, *arguments, client=client).cpu
+        counts = connection.execute(
+            f"SELECT count(DISTINCT track), count(*), left(md5(string_agg("
+            f"format('%s %s', time, embedding), '' ORDER BY time, embedding)), 8) FROM {table}"
+        )
+        rows.append([name, f"{cpu:.1f}", *counts.fetchall()[0]])
+
+    measure("The crowd", "crowd", video, *(["--to", 6] if quick else []))
+    if not quick:
+        built = subprocess.run([Path(__file__).with_name("first-client")], stdout=subprocess.PIPE)
+        if built.returncode == 0:
+            old = built.stdout.decode().strip()
+            measure("With 0.1.0's client", "old", video, "--models", old, client=f"{old}/facevw")
+        waiting = folder / "waiting.mp4"
+        ffmpeg("-i", video, "-vf", "loop=30:60,setpts=N/30/TB", *H264, waiting)
+        measure("After an empty minute", "skipping", waiting)
+        measure("The same with --no-skip", "scanning", waiting, "--no-skip")
+    print_table("A doorway", ["Ingest", "CPU s", "Tracks", "Frames", "Their digest"], rows)
+
+
 def photo_search(clip: Path, folder: Path, quick: bool) -> None:
     rows = []
     for width, height in [(WIDTH, HEIGHT), (4000, 3000)]:
@@ -174,16 +206,16 @@ def long_video(connection: Connection, folder: Path) -> None:
 
 
 def run(quick: bool) -> None:
-    attempt = subprocess.run(["facevw", "ingest", "-d", "port=invalid", "."], capture_output=True)
-    if b"model" in attempt.stderr:
-        print("Skipped: needs the models; make models installs them.\n")
+    if not has_models():
         return
-    videos = data_folder("videos")
+    videos, door = data_folder("videos"), data_folder("hard/doorway.mp4")
     with fresh_database(DATABASE) as connection, tempfile.TemporaryDirectory() as scratch:
         if videos:
             clips = sorted(videos.resolve().glob("*/*.mp4"))[:3 if quick else None]
             accuracy(connection, clips[:2] if quick else clips)
             mixing_and_speed(connection, clips[1:] if quick else clips, Path(scratch), quick)
             photo_search(clips[0], Path(scratch), quick)
+        if door:
+            doorway(connection, door, Path(scratch), quick)
         if not quick:
             long_video(connection, Path(scratch))

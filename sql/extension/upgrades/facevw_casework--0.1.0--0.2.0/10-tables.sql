@@ -7,6 +7,9 @@ ALTER TABLE cases ADD method text, ADD model text, ADD dimensions integer, ADD c
 ALTER TABLE tracks ADD embedding real[], ALTER embedding SET STORAGE MAIN, ALTER embedding SET STATISTICS 0;
 ALTER TABLE frames ADD confidence real, ADD stream integer NOT NULL DEFAULT 1,
     ALTER confidence SET STATISTICS 0, ALTER stream SET STATISTICS 0;
+ALTER TABLE frames ADD quality real, ADD yaw real, ADD moved_model text, ADD moved_embedding real[],
+    ALTER quality SET STATISTICS 0, ALTER yaw SET STATISTICS 0, ALTER moved_model SET STATISTICS 0,
+    ALTER moved_embedding SET STATISTICS 0;
 DROP INDEX tracks_by_embedding, log_case_id_idx;
 
 DO $policies$

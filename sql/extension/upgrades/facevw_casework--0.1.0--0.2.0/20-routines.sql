@@ -25,15 +25,20 @@ DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switc
 \routines casework/70-views.sql
 \routines casework/80-report.sql
 \routines casework/85-client.sql
+\routines casework/86-moving.sql
 \ir casework/92-routine-settings.sql
 
 REVOKE ALL ON ALL FUNCTIONS IN SCHEMA casework_store FROM PUBLIC;
 GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA casework_store TO facevw_casework;
 REVOKE ALL ON FUNCTION casework.admit_source, casework.add_faces, casework.open_gallery, casework.check_file,
-    casework.add_file, casework.search_gallery, casework.coverage, casework.find_frame FROM PUBLIC;
+    casework.add_file, casework.search_gallery, casework.coverage, casework.find_frame,
+    casework.gallery_model, casework.start_move, casework.frames_to_move, casework.keep_moved,
+    casework.finish_move FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION view_scale TO facevw_manager, facevw_investigator, facevw_reviewer, facevw_auditor, facevw_reader;
 GRANT EXECUTE ON FUNCTION casework.find_frame TO facevw_reader, facevw_auditor;
 GRANT EXECUTE ON FUNCTION casework.admit_source TO facevw_manager;
 GRANT EXECUTE ON FUNCTION casework.add_faces, casework.open_gallery, casework.check_file, casework.add_file,
-    casework.search_gallery, casework.coverage, casework.find_frame TO facevw_investigator;
+    casework.search_gallery, casework.coverage, casework.find_frame,
+    casework.gallery_model, casework.start_move, casework.frames_to_move, casework.keep_moved,
+    casework.finish_move TO facevw_investigator;
 

@@ -1,0 +1,51 @@
+-- How strangers score under the face models that facevw supports, which gives a list false-positive
+-- rates before anybody has calibrated. docs/models.md says what they were measured on.
+
+-- A row is for two faces of at least these widths, since small faces of strangers look alike. It holds
+-- the similarities that one pair of strangers in 10, 100, 1,000 and 10,000 reaches.
+-- "make bench ONLY=models" prints them.
+CREATE FUNCTION facevw_internal.stranger_scores(model text, width integer, other_width integer) RETURNS float8[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT scores::float8[] FROM (VALUES
+            (0, 0, '{0.9142, 0.9385, 0.9516, 0.9613}'),
+            (0, 28, '{0.9043, 0.9302, 0.9441, 0.9536}'),
+            (0, 48, '{0.9017, 0.9273, 0.9418, 0.9509}'),
+            (28, 28, '{0.8962, 0.9236, 0.9388, 0.9472}'),
+            (28, 48, '{0.8939, 0.9214, 0.9368, 0.9459}'),
+            (48, 48, '{0.8923, 0.9200, 0.9349, 0.9440}')) measured (narrower, wider, scores)
+        WHERE model = 'dlib_face_recognition_resnet_model_v1'
+          AND narrower <= greatest(least(coalesce(width, 0), coalesce(other_width, 0)), 0)
+          AND wider <= greatest(width, other_width, 0)
+        ORDER BY narrower DESC, wider DESC LIMIT 1);
+COMMENT ON FUNCTION facevw_internal.stranger_scores IS 'internal: what strangers score under a model, or NULL if that is not known';
+
+-- The rate's logarithm runs straight between two measured scores, and on beyond the first and the last.
+CREATE FUNCTION facevw_internal.rate_at(scores float8[], similarity float8) RETURNS float8
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (SELECT 10 ^ -greatest(0, step + (least(similarity, 1) - scores[step]) / (scores[step + 1] - scores[step]))
+        FROM (SELECT 1 + width_bucket(similarity, scores[2:3])) nearest (step) WHERE similarity <> 'NaN');
+COMMENT ON FUNCTION facevw_internal.rate_at IS 'internal: the share of pairs of strangers that reach a similarity';
+
+CREATE FUNCTION facevw_stranger_rate(
+    model text, similarity float8, width integer DEFAULT NULL, other_width integer DEFAULT NULL)
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN facevw_internal.rate_at(facevw_internal.stranger_scores(model, width, other_width), similarity);
+COMMENT ON FUNCTION facevw_stranger_rate IS
+    'the share of pairs of strangers, with faces of these widths, that reach a similarity under a model that facevw knows';
+
+-- The client stores a face with a quarter of its width on each side.
+CREATE FUNCTION facevw_internal.face_width(picture bytea) RETURNS integer LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN (facevw_inspect(picture)).width * 2 / 3;
+COMMENT ON FUNCTION facevw_internal.face_width IS 'internal: the width of the face in a probe''s picture';
+
+CREATE FUNCTION facevw_internal.model_fpir(model text, similarity float8, probe_width integer, width integer, tracks bigint)
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT CASE WHEN rate * tracks > 100 THEN 1 ELSE 1 - (1 - rate) ^ tracks END
+        FROM facevw_internal.rate_at(facevw_internal.stranger_scores(model, probe_width, width), similarity) rate);
+COMMENT ON FUNCTION facevw_internal.model_fpir IS 'internal: the chance that one of so many strangers scores as much';
+
+CREATE FUNCTION facevw_internal.rate_source(calibrated_score text, model text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN calibrated_score IS NOT NULL THEN 'calibration'
+            WHEN facevw_internal.stranger_scores(model, NULL, NULL) IS NOT NULL THEN 'model' END;
+COMMENT ON FUNCTION facevw_internal.rate_source IS 'internal: where a gallery''s false-positive rates come from, or NULL';

@@ -1,0 +1,111 @@
+# facevw models, and what becomes of faulty models and descriptors.
+use strict;
+use warnings;
+
+use Digest::SHA qw(sha256_hex);
+use Encode qw(encode);
+use Footage qw(start_footage facevw ffmpeg own_models portrait write_file);
+use PostgreSQL::Test::Utils;
+use Test::More;
+
+my $node = start_footage('models_files');
+
+sub outcome
+{
+	my @arguments = @_;
+	return join q{ }, facevw(@arguments);
+}
+
+like(own_models(), qr/\A0 Installed dlib .*onnxruntime .*yunet /s, 'a folder of models is installed from another');
+like(outcome(qw(models install small/colours.model)), qr/\A0 Installed colours/, 'and so is one descriptor');
+my $listing = outcome('models');
+like($listing, qr/^colours +recogniser +for tests +stored as colours\@\w{12}\ndlib .*^yunet +detector +BSD/ms, 'the list');
+like(outcome(qw(models check)), qr/\A0 (?:.*is in order){4}/s, 'the check');
+is((facevw('models', @$_))[0], 2, "wrong usage: @$_") for ['fetch'], [qw(check dlib)];
+
+my $good = slurp_file('small/colours.model');
+my $weights = slurp_file('small/colours.onnx');
+my %saved = (
+	'a byte-order mark and CRLF' => "\xef\xbb\xbf" . $good =~ s/\n/\r\n/gr,
+	'CR alone' => $good =~ s/\n/\r/gr,
+	'comments, tabs and capitals' => "# Caf\xe9\n\n" . $good =~ s/ = /\t=\t/gr =~ s/(rgb|arcface|\w{64})/\U$1/gr,
+	'three means, and no last line end' => $good =~ s/mean = .*/mean = 127.5 127.50 1.275e2/r =~ s/\n\z//r);
+for my $name (sort keys %saved)
+{
+	write_file('own/colours.model', $saved{$name});
+	is(outcome('models'), $listing, "a descriptor with $name");
+}
+
+sub changed
+{
+	my ($key, $value) = @_;
+	return $good =~ s/^$key = .*\n//mr . (defined $value ? "$key = $value\n" : q{});
+}
+
+sub described
+{
+	my ($bytes) = @_;
+	return (changed(sha256 => sha256_hex($bytes)), $bytes);
+}
+
+sub faulty
+{
+	my ($name) = @_;
+	return described(slurp_file("small/$name.onnx"));
+}
+
+for my $fault (
+	[ 'No such file', changed(file => 'absent.onnx') ],
+	[ 'cut off, altered', $good, substr $weights, 0, -1 ],
+	[ 'cut off, altered', $good, $weights =~ s/network/Network/r ],
+	[ 'protobuf', described('Not a model.') ],
+	[ 'on 128 x 128 pixels: .*invalid dimensions', changed(size => 128) ],
+	[ 'gives 192 values, not 512', changed(dimensions => 512) ],
+	[ 'NaN', faulty('nan') ],
+	[ 'one vector for every', faulty('constant') ],
+	[ 'one vector for every', faulty('zero') ],
+	[ 'lacks "channels", which is rgb or bgr', changed('channels') ],
+	[ 'lacks "licence"', changed('licence') ],
+	[ '"mean" must be one number', changed(mean => '127,5') ],
+	[ '"deviation" must be above 0', changed(deviation => 0) ],
+	[ '"dimensions" must be .* to 1024', changed(dimensions => 4096) ],
+	[ '"alignment" must be', changed(alignment => join q{ }, (50) x 10) ],
+	[ '"thresholds" must be', changed(thresholds => '0.9 0.5') ],
+	[ '"file" must be .* same folder', changed(file => '../small/colours.onnx') ],
+	[ 'line 11 has the unknown key "sise"', "${good}sise = 112\n" ],
+	[ 'line 11 repeats', "${good}size = 112\n" ],
+	[ 'UTF-16', encode('UTF-16', $good) ])
+{
+	my ($cause, $descriptor, $bytes) = @$fault;
+	write_file('own/colours.model', $descriptor);
+	write_file('own/colours.onnx', $bytes // $weights);
+	like(outcome(qw(ingest --model colours), portrait(1)), qr/\A3 .*colours\.\w+: .*$cause|\A3 .*absent.*$cause/, "ingest: $cause");
+}
+like(outcome(qw(models check)), qr/\A1 .*dlib is in order.*colours\.model: .*UTF-16/s, 'the check names a fault, and goes on');
+
+like(outcome(qw(models install small/nan.model small/dark.model)), qr/\A1 Installed dark.*nan\.model: .*NaN/s,
+	'a faulty model is not installed');
+ok(!-e 'own/nan.onnx', 'nor is its file');
+ffmpeg('-i', portrait(1), qw(-vf lutrgb=r=val/4:g=val/4:b=val/4 dark.png));
+like(outcome(qw(ingest --model dark dark.png)), qr/\A3 .*a face model failed: .*NaN/, 'NaN for only some faces');
+is($node->safe_psql('postgres', 'SELECT (SELECT count(*) FROM frames), count(*) FROM frames_sources'),
+	'0|0', 'nothing has been stored');
+
+write_file('small/dlib.model', $good);
+like(outcome(qw(models install small/dlib.model)), qr/\A1 .*would replace the installed model dlib/,
+	'no model takes the name of another');
+like(outcome(qw(ingest --model yunet drawn)), qr/\A3 .*describes a detector, not a recogniser/, 'the wrong kind');
+like(outcome(qw(ingest --provider cuda drawn)), qr/\A3 .*built without the provider cuda/, 'a GPU that the runtime lacks');
+like(outcome(qw(ingest --provider abacus drawn)), qr/\A3 .*"abacus" is unknown/, 'an unknown provider');
+
+rename 'own/libonnxruntime.so', 'runtime.so' or die "rename: $!\n";
+write_file('own/libonnxruntime.so', substr slurp_file('runtime.so'), 0, 100_000);
+like(outcome(qw(ingest drawn)), qr/\A3 .*libonnxruntime.so: it is cut off/, 'a cut runtime is not loaded');
+{
+	local $ENV{FACEVW_ONNXRUNTIME} = './runtime.so';
+	like(outcome('ingest', portrait(1)), qr/\A0 Ingested 1 track/, 'another runtime can be named');
+	write_file('own/yunet.onnx', q{});
+	like(outcome(qw(ingest drawn)), qr/\A3 .*yunet.onnx: it is cut off/, 'an empty detector');
+}
+
+done_testing();
