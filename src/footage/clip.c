@@ -59,6 +59,8 @@ fvw_clip_start(const char *path, int width, int height, double frame_rate)
 	/* Without the prefix, a name with a colon would choose a protocol. */
 	char *url = fvw_allocated(av_asprintf("file:%s", path));
 
+	/* The encoder would print its statistics. */
+	av_log_set_level(AV_LOG_QUIET);
 	clip->period = llround(TICKS_A_SECOND / frame_rate);
 	clip->encoder = open_encoder(width, height, frame_rate);
 	require(avformat_alloc_output_context2(&clip->format, NULL, "mp4", NULL));

@@ -245,7 +245,7 @@ bool
 fvw_container_is_raw(const FvwContainer *container)
 {
 	return (container->format->iformat->flags & AVFMT_NOTIMESTAMPS) != 0 ||
-		   fvw_container_is(container, "h264,hevc,m4v,mpegvideo,mjpeg,jpeg_pipe");
+		   fvw_container_is(container, "h264,hevc,mjpeg,jpeg_pipe");
 }
 
 /* By this, streams are numbered. It is -1 for sound, data and covers. */

@@ -99,6 +99,11 @@ my @tracks = split /\n/, sql(q{SELECT DISTINCT track FROM streams WHERE stream =
 facevw(qw(export --table streams -o streams), $_) for @tracks;
 ok(@tracks == 2 && slurp_file("streams/$tracks[0].png") eq slurp_file("streams/$tracks[1].png"), 'and export finds it');
 
+ffmpeg('-i', portrait(6), qw(-c:v libwebp_anim -lossless 1 -vf), 'loop=2:1,noise=alls=9:allf=t', 'moving.webp');
+facevw(qw(ingest --table streams moving.webp));
+($status, undef, $errors) = facevw(qw(export --table streams -o streams), sql(q{SELECT min(track) FROM streams WHERE source ~ 'webp'}));
+is("$status $errors", '0 ', 'an animation is exported quietly');
+
 note 'What 0.1.0 called complete';
 write_file('joined.mp4', slurp_file('clip.mp4') . slurp_file('other.mp4'));
 sql(q{CREATE EXTENSION facevw_casework; SELECT casework.open_case('s')});
