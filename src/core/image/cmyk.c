@@ -58,7 +58,7 @@ looks_like_ycck(const FvwImage *image)
 {
 	const uint8_t *inks = image->pixels;
 	double count = (double) image->width * image->height, variance[3];
-	int64_t sums[3] = {0}, squares[3] = {0}, products = 0;
+	int64_t sums[3] = {0}, squares[3] = {0}, products[3] = {0}; /* with the third plane */
 
 	for (int y = 0; y < image->height; y++)
 	{
@@ -69,19 +69,21 @@ looks_like_ycck(const FvwImage *image)
 			{
 				sums[ink] += inks[ink] - MIDDLE;
 				squares[ink] += (inks[ink] - MIDDLE) * (inks[ink] - MIDDLE);
+				products[ink] += (inks[ink] - MIDDLE) * (inks[2] - MIDDLE);
 			}
-			products += (inks[1] - MIDDLE) * (inks[2] - MIDDLE);
 		}
 	}
 	for (int ink = 0; ink < 3; ink++)
 		variance[ink] = (squares[ink] - sums[ink] * (sums[ink] / count)) / count;
 
-	double covariance = (products - sums[1] * (sums[2] / count)) / count;
 	double larger = fmax(variance[1], variance[2]);
+	bool go_together = true;
 
+	for (int ink = 0; ink < 2; ink++)
+		go_together &= 2 * (products[ink] - sums[ink] * (sums[2] / count)) / count >=
+					   sqrt(variance[ink] * variance[2]);
 	return fmax(squares[1], squares[2]) < count * USUAL_CHROMA * USUAL_CHROMA &&
-		   (larger < FAINT_CHROMA * FAINT_CHROMA || 4 * larger < variance[0] ||
-			   2 * covariance < sqrt(variance[1] * variance[2]));
+		   (larger < FAINT_CHROMA * FAINT_CHROMA || 4 * larger < variance[0] || !go_together);
 }
 
 static inline int
