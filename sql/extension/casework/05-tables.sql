@@ -60,7 +60,6 @@ CREATE TABLE sources (
     keep_until timestamptz,
     UNIQUE (case_id, name)
 );
-CREATE UNIQUE INDEX ON sources (case_id, sha256);
 COMMENT ON TABLE sources IS 'videos, photos and folders of crops';
 
 -- 10-core-types.sql adds the columns that have the core's types.

@@ -1,8 +1,11 @@
 -- With these indexes, each call reads only its own rows, however full its case or any other is.
+-- A table has at most one complete index that starts with case_id. Between two, a plan that is made
+-- while the table is small might choose the one that reads the whole case.
 
 CREATE INDEX ON members (case_id);
+CREATE UNIQUE INDEX ON sources (sha256, case_id) WHERE sha256 IS NOT NULL;
+CREATE INDEX ON sources (keep_until, case_id) WHERE keep_until IS NOT NULL;
 CREATE INDEX ON tracks (source_id, end_seconds) WHERE end_seconds IS NOT NULL;
-CREATE INDEX tracks_by_revision ON tracks (case_id, coalesce(revision, track_id));
 CREATE INDEX tracks_on_hold ON tracks (case_id) WHERE hold IS NOT NULL;
 CREATE INDEX tracks_by_expiry ON tracks (case_id, keep_until) WHERE keep_until IS NOT NULL;
 CREATE INDEX tracks_by_tag ON tracks ((words[1])); -- the core asks whether a dropped codebook is in use

@@ -108,12 +108,18 @@ DECLARE
         FROM tracks t, LATERAL (SELECT embedding, box, stream FROM frames WHERE track_id = t.track_id OFFSET 0) f
         WHERE t.source_id = in_source AND t.end_seconds > (SELECT min(track_end) - 10 FROM unnest(faces)));
 BEGIN
+    -- Under row-level security an index takes only plain values, so the fingerprint is computed apart.
     RETURN ARRAY(
-        SELECT f FROM unnest(faces) f
-        WHERE (SELECT true FROM frames WHERE case_id = it.case_id AND fingerprint = fingerprint_of(in_source, f)) IS NULL
+        SELECT f FROM unnest(faces) f, LATERAL (SELECT fingerprint_of(in_source, f) AS wanted OFFSET 0) computed
+        WHERE (SELECT true FROM frames WHERE case_id = it.case_id AND fingerprint = wanted) IS NULL
           AND (cardinality(earlier) = 0 OR (f.track IN (SELECT later FROM facevw_internal.repeated_tracks(earlier, faces))) IS NOT TRUE));
 END $$;
 COMMENT ON FUNCTION new_faces IS 'leaves out the frames that a source has, and the tracks that repeat one of its own';
+
+-- Adding zero keeps the planner from the index on the case's names.
+CREATE FUNCTION source_with_hash(it cases, hash bytea) RETURNS sources LANGUAGE sql STABLE
+RETURN (SELECT s FROM sources s WHERE sha256 = hash AND case_id + 0 = it.case_id);
+COMMENT ON FUNCTION source_with_hash IS 'the case''s source with this SHA-256, or NULL';
 
 CREATE FUNCTION is_kept_out(it cases, sha256 text) RETURNS boolean LANGUAGE sql STABLE
 RETURN (SELECT action = 'erase' FROM log
@@ -128,7 +134,7 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
-    in_source bigint := (SELECT s.source_id FROM sources s WHERE s.case_id = it.case_id AND s.sha256 = sha256);
+    in_source bigint := (source_with_hash(it, sha256)).source_id;
     logged log := new_entry(it, 'add tracks');
     about particulars;
     track_ids bigint[] := '{}';

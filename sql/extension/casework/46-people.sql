@@ -64,14 +64,15 @@ BEGIN
     WITH listed AS (
         SELECT place::integer, track_id, source_id, start_seconds, end_seconds,
                coalesce(raw_signature, signature) AS signature
-        FROM unnest(track_ids) WITH ORDINALITY given (track_id, place) JOIN tracks USING (track_id)
+        FROM unnest(track_ids) WITH ORDINALITY given (id, place),
+             LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t
     ), rivals (place, other_id) AS (
         SELECT a.place, b.track_id
         FROM listed a, LATERAL (SELECT track_id FROM tracks WHERE source_id = a.source_id
                                 AND start_seconds BETWEEN a.start_seconds AND a.end_seconds OFFSET 0) b
         WHERE b.track_id <> a.track_id
         UNION ALL
-        SELECT place, other_id FROM listed JOIN separations USING (track_id)
+        SELECT place, other_id FROM listed a, LATERAL (SELECT other_id FROM separations WHERE track_id = a.track_id OFFSET 0) s
     )
     SELECT track_id, dense_rank() OVER (ORDER BY leader)::integer, place::integer
     FROM unnest(track_ids, leaders(
@@ -87,7 +88,7 @@ DECLARE
     people integer[];
 BEGIN
     WITH grouped AS (
-        SELECT p.*, t.source_id FROM people_among(q, track_ids) p JOIN tracks t USING (track_id)
+        SELECT p.*, (SELECT source_id FROM tracks WHERE track_id = p.track_id) FROM people_among(q, track_ids) p
     ), kept AS (
         SELECT track_id, place, dense_rank() OVER (ORDER BY person) AS person FROM grouped
         WHERE person IN (SELECT person FROM grouped GROUP BY 1 HAVING count(DISTINCT source_id) >= least_sources)

@@ -28,7 +28,7 @@ CREATE FUNCTION casework.check_file(case_name text, record jsonb, OUT state text
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
     hash text := record ->> 'sha256';
-    stored sources := (SELECT s FROM sources s WHERE case_id = it.case_id AND sha256 = decode(hash, 'hex'));
+    stored sources := source_with_hash(it, decode(hash, 'hex'));
 BEGIN
     state := 'new';
     IF stored.source_id IS NULL AND is_kept_out(it, hash) THEN
