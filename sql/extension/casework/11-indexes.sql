@@ -25,7 +25,10 @@ CREATE INDEX ON reviews (case_id);
 CREATE INDEX ON verdicts (case_id);
 
 -- An exact index holds embeddings of one length. These are the lengths of the usual face models;
--- a case of another length is searched by comparing each of its tracks.
-CREATE INDEX tracks_by_embedding_128 ON tracks USING facevw (embedding) WHERE cardinality(embedding) = 128;
-CREATE INDEX tracks_by_embedding_512 ON tracks USING facevw (embedding) WHERE cardinality(embedding) = 512;
+-- a case of another length is searched by comparing each of its tracks. Were the condition written
+-- with "=", the planner would expect one row in 200 to pass, and fetch 200 times as many as it needs.
+CREATE INDEX tracks_by_embedding_128 ON tracks USING facevw (embedding)
+    WHERE array_position(ARRAY[128], cardinality(embedding)) IS NOT NULL;
+CREATE INDEX tracks_by_embedding_512 ON tracks USING facevw (embedding)
+    WHERE array_position(ARRAY[512], cardinality(embedding)) IS NOT NULL;
 

@@ -13,7 +13,8 @@ CREATE FUNCTION best_by_index(q question, wanted integer) RETURNS bigint[] LANGU
 SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE cardinality(embedding) = (q.it).dimensions AND track_id IS DISTINCT FROM q.probe_track_id
+                 WHERE array_position(ARRAY[(q.it).dimensions], cardinality(embedding)) IS NOT NULL
+                   AND track_id IS DISTINCT FROM q.probe_track_id
                  ORDER BY distance(embedding, q.embedding), name LIMIT wanted);
 END $$;
 COMMENT ON FUNCTION best_by_index IS 'best_first, through the exact index';
