@@ -30,6 +30,9 @@ is( sql(qq{SELECT tiny > mixed AND mixed > large, mixed = facevw_stranger_rate($
 		tiny = facevw_stranger_rate($dlib, 0.94), facevw_stranger_rate('other', 0.94)
 		FROM facevw_stranger_rate($dlib, 0.94, 20, 20) tiny, facevw_stranger_rate($dlib, 0.94, 20, 100) mixed,
 		     facevw_stranger_rate($dlib, 0.94, 100, 100) large}), 't|t|t|', 'and is highest for small faces');
+is( sql(qq{SELECT bool_and(facevw_internal.model_fpir($dlib, score, 100, 100, tracks) BETWEEN 1e-15 AND 1)
+		FROM generate_series(0.86, 0.87, 0.0001) score, unnest('{1,60,100,1000,1000000000}'::bigint[]) tracks}),
+	't', 'a list of any length has rates where nearly every stranger scores as high');
 
 own_models();
 facevw(qw(models install small/colours.model));

@@ -38,9 +38,10 @@ CREATE FUNCTION facevw_internal.face_width(picture bytea) RETURNS integer LANGUA
 RETURN (facevw_inspect(picture)).width * 2 / 3;
 COMMENT ON FUNCTION facevw_internal.face_width IS 'internal: the width of the face in a probe''s picture';
 
+-- The first two cases keep the power from an underflow, which PostgreSQL raises as an error.
 CREATE FUNCTION facevw_internal.model_fpir(model text, similarity float8, probe_width integer, width integer, tracks bigint)
 RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (SELECT CASE WHEN rate * tracks > 100 THEN 1 ELSE 1 - (1 - rate) ^ tracks END
+RETURN (SELECT CASE WHEN rate = 1 THEN 1 WHEN tracks * ln(1 - rate) < -40 THEN 1 ELSE 1 - (1 - rate) ^ tracks END
         FROM facevw_internal.rate_at(facevw_internal.stranger_scores(model, probe_width, width), similarity) rate);
 COMMENT ON FUNCTION facevw_internal.model_fpir IS 'internal: the chance that one of so many strangers scores as much';
 
