@@ -32,7 +32,8 @@ extern FvwFrameTable fvw_frame_table_open(PGconn *connection, const char *name);
 /* Starts a transaction in which no other run of facevw load adds to the table. */
 extern void fvw_frame_table_begin(const FvwFrameTable *table);
 
-/* No query may come between start and finish. What add and finish return sums to the rows stored. */
+/* No query may come between start and finish. What add and finish return sums to the rows stored.
+ */
 extern void fvw_frame_table_start_adding(const FvwFrameTable *table);
 extern long fvw_frame_table_add(const FvwFrameTable *table, const char *track, int frame,
 	const char *source, const void *image, size_t size);
