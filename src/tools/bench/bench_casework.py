@@ -15,6 +15,7 @@ from harness import (
     seconds,
 )
 from labelled import load_embeddings
+from numpy.typing import NDArray
 
 TRACKS_A_PERSON = 4
 PROBES = 60
@@ -27,7 +28,7 @@ SELECT casework.add_tracks(%(case)s, 'video ' || %(batch)s, ARRAY(
     FROM drawn WHERE batch = %(batch)s LIMIT %(tracks)s))
 """
 
-# Only the rows that a search could meet are made: copies of the large case's tracks, without frames.
+# Only the rows that a search could meet are made: the large case's tracks again, without frames.
 CROWD = """
 SET search_path = casework_store, public;
 INSERT INTO cases (name, kind, method, dimensions, tracks)
@@ -74,7 +75,7 @@ def ordinary_user(database: str) -> Connection:
     return user
 
 
-def draw_people(count: int) -> np.ndarray:
+def draw_people(count: int) -> NDArray[np.float64]:
     return np.random.default_rng(1).normal(2.4, 1, (count, 128))
 
 
@@ -120,7 +121,9 @@ def time_changes(state: str, turns: range) -> list[list[str]]:
     """Each turn adds a source to an empty case and to the large one, and then erases it."""
     with ordinary_user("bare") as bare, ordinary_user("filled") as filled:
         erase = "SELECT casework.erase_source(%s, 'video ' || %s, 'benchmark')"
-        adding = in_turns([lambda n: add(bare, f"empty {n}", n), partial(add, filled, "large")], turns)
+        adding = in_turns(
+            [lambda n: add(bare, f"empty {n}", n), partial(add, filled, "large")], turns
+        )
         erasing = in_turns(
             [
                 lambda n: bare.execute(erase, [f"empty {n}", n]),
@@ -164,7 +167,9 @@ def time_small_case(state: str) -> list[list[str]]:
             ],
             range(PROBES),
         )
-        reading = in_turns([lambda _: bare.execute(view), lambda _: filled.execute(view)], range(20))
+        reading = in_turns(
+            [lambda _: bare.execute(view), lambda _: filled.execute(view)], range(PROBES)
+        )
     return [[f"Searching, {state}", *searching], [f"Reading its tracks, {state}", *reading]]
 
 
@@ -194,7 +199,7 @@ def measure_speed(batches: int, grouped_videos: int) -> None:
     size = f"{batches * BATCH:,} tracks"
     fill_databases(batches)
     changes = time_changes("before ANALYZE", range(5))
-    searches = [["Before ANALYZE", *time_logging()]]
+    searches = [["Without statistics", *time_logging()]]
     administer("VACUUM ANALYZE")
     changes += time_changes("after ANALYZE", range(5, SPARE_BATCHES))
     searches += [["After ANALYZE", *time_logging()]]
