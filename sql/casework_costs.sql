@@ -27,7 +27,7 @@ INSERT INTO calls (call) VALUES
     ($$casework.verify_log('small')$$),
     ($$count(v::text) FROM casework.cases v$$);
 INSERT INTO calls (call) SELECT format($$count(v::text) FROM casework.%s v WHERE case_name = 'small'$$, name)
-FROM unnest('{members,sources,tracks,frames,log,searches,results,verdicts,watch_list}'::text[]) name;
+FROM unnest('{members,sources,tracks,frames,log,searches,results,verdicts,watch_list,coverage}'::text[]) name;
 
 CREATE FUNCTION rows_read() RETURNS numeric LANGUAGE sql
 RETURN (SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'casework_store'::regnamespace);

@@ -9,7 +9,7 @@ CREATE TEMPORARY TABLE answer AS
 SELECT * FROM casework.search('theft', 'find the suspect', 'W-1', picture_of(1), embedding_of(1), candidates => 4);
 SELECT search FROM answer LIMIT 1 \gset
 SELECT place, track, face_pixels, likeness > 0.95 AS alike, fpir FROM answer;
-SELECT question, actor, purpose, authorisation, method, case_tracks, candidates, arguments,
+SELECT question, actor, purpose, authorisation, method, case_tracks, candidates, arguments::jsonb - 'probe_picture_sha256' AS arguments,
        codebook_tag = (SELECT tag FROM facevw_codebooks WHERE name = codebook) AS has_tag
 FROM casework.searches;
 
@@ -47,7 +47,7 @@ SELECT count(*) FROM casework.search('theft', U&'\00A0\6355', 'W-1', track => 'g
 
 -- Later changes leave the answer as it was.
 SELECT casework.describe_source('theft', 'gate.mp4', camera => 'G2', clock_correction => '0');
-SELECT casework.add_tracks('theft', 'later.mp4', walk('later/1', 1, 5)), casework.split_track('theft', 'gate/4', '{1}');
+SELECT casework.add_tracks('theft', 'later.mp4', walk('later/1', 1, 5)), casework.split_track('theft', 'gate/4', '{2}');
 SELECT ARRAY(SELECT s FROM casework.show_search(:'search') s)::text = ARRAY(SELECT a FROM answer a)::text AS as_it_was;
 
 -- A source without a start may be from any time.

@@ -145,3 +145,10 @@ fvw_table_option(const char *command, const char *table, const char *case_name)
 		fvw_usage_error(command, "give --table or --case, not both");
 	return table != NULL ? table : "frames";
 }
+
+void
+fvw_check_case_request(const char *command, const FvwCaseRequest *request)
+{
+	if (!request->case_name != !request->purpose || !request->case_name != !request->authorisation)
+		fvw_usage_error(command, "--case, --purpose and --authorisation go together");
+}

@@ -34,4 +34,15 @@ extern int fvw_count_option(
 /* The value of --table or its default. Ends the program if --case was given too. */
 extern const char *fvw_table_option(const char *command, const char *table, const char *case_name);
 
+/* What a logged command needs; all NULL for a table. */
+typedef struct FvwCaseRequest
+{
+	const char *case_name;
+	const char *purpose;
+	const char *authorisation;
+} FvwCaseRequest;
+
+/* Ends the program unless all three were given, or none. */
+extern void fvw_check_case_request(const char *command, const FvwCaseRequest *request);
+
 #endif

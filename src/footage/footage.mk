@@ -6,7 +6,7 @@ READERS = libavformat libavcodec libavutil libswscale vips libzip
 FOOTAGE ?= $(shell pkg-config --exists $(READERS) 2>/dev/null && echo yes)
 FOOTAGE := $(FOOTAGE)
 
-FOOTAGE_COMMANDS = $(addprefix src/cli/,examine/% ingest/% search/% export.c members.c)
+FOOTAGE_COMMANDS = $(addprefix src/cli/,examine/% ingest/% search/% export/% members.c)
 
 ifeq ($(FOOTAGE),yes)
 CLIENT_OBJS = $(patsubst %.c,%.o,$(filter-out %/no_footage.c,$(CLIENT_SOURCES)) $(FOOTAGE_SOURCES))

@@ -182,13 +182,15 @@ SELECT casework.search('fraud', 'find', 'W-2', image) FROM photos WHERE track = 
 SELECT embedding FROM frames WHERE track = 'person02/track1' AND frame = 1 \gset
 SET SESSION AUTHORIZATION investigator_1;
 SELECT casework.describe_source('theft', 'track1', 'G1', 'Südtor', '2024-07-01 12:00', 'Europe/Berlin', '-1.5 s');
+SELECT casework.describe_camera('theft', 'G1', correction_basis => 'the speaking clock');
 SELECT casework.request_review(search, '{1}')
 FROM casework.search('theft', 'find', 'W-1', track => 'person01/track1', sources => '{track1,track2}') LIMIT 1;
 SELECT casework.watch('theft', 'find', 'W-1', 'second', embedding => :'embedding');
 SELECT casework.check_watch_list('theft', 'find', 'W-1', min_likeness => 0.95);
 SELECT casework.keep_apart('theft', 'person03/track1', 'person03/track2');
 SET SESSION AUTHORIZATION reviewer_1;
-SELECT casework.review(ticket, 'same') FROM casework.review_queue;
+SELECT casework.observe(ticket, 'ears', 'alike'), casework.review(ticket, 'inconclusive'),
+       casework.amend_verdict(ticket, 'same', 'a second look') FROM casework.review_queue;
 SET SESSION AUTHORIZATION reviewer_2;
 SELECT casework.review(ticket, 'same', 'the ear agrees') FROM casework.review_queue;
 RESET SESSION AUTHORIZATION;

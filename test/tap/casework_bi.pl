@@ -36,7 +36,8 @@ my $rows = sql_as($node, 'reader_1', <<'SQL');
 SELECT 'SELECT ' || string_agg(format('(SELECT count(*) FROM casework.%I)', viewname), ' + ')
 FROM pg_views WHERE schemaname = 'casework' \gexec
 SQL
-my $expected = "11 $rows $name $thumbnail";
+my $views = sql_as($node, 'reader_1', q{SELECT count(*) FROM pg_views WHERE schemaname = 'casework'});
+my $expected = "$views $rows $name $thumbnail";
 my $clients = "$ENV{FACEVW_PROJECT}/test/tap/clients";
 my %commands = (
 	JDBC => [ qw(java -XX:TieredStopAtLevel=1 -cp /usr/share/java/postgresql.jar), "$clients/ReadViews.java" ],

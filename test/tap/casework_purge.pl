@@ -22,6 +22,7 @@ SELECT casework.add_tracks('theft', 'kept', array_agg(face)) FROM faces WHERE tr
 SELECT casework.add_tracks('theft', 'kept', ARRAY[casework.face('Erased' || 'Name', 1, image, embedding_of('erased'))])
 FROM faces WHERE track ~ 'person04' LIMIT 1;
 SELECT casework.add_tracks('album', 'kept', ARRAY[casework.face('pixels', 1, image)]) FROM faces WHERE track ~ 'person04' LIMIT 1;
+SELECT casework.open_case('whole'), casework.assign('whole', 'manager_1', 'manager'), casework.describe_camera('whole', 'ErasedCamera');
 CREATE TEMPORARY TABLE probe AS SELECT image FROM frames WHERE track ~ 'person01' LIMIT 1;
 DROP TABLE frames CASCADE;
 SELECT casework.describe_track('theft', 'ErasedName', '{"note": "ErasedNote"}');
@@ -30,7 +31,8 @@ FROM casework.search('theft', 'p', 'W-1', (SELECT image FROM probe), embedding_o
 SELECT casework.search('theft', 'p', 'W-1', track => 'ErasedName');
 SELECT casework.watch('theft', 'p', 'W-1', 'ErasedWatch', track => 'ErasedName');
 SET SESSION AUTHORIZATION reviewer_1;
-SELECT casework.review(ticket, 'same', 'ErasedVerdict') FROM casework.review_queue;
+SELECT casework.observe(ticket, 'ears', 'ErasedObservation'), casework.review(ticket, 'same', 'ErasedWithdrawn'),
+       casework.amend_verdict(ticket, 'same', 'ErasedVerdict') FROM casework.review_queue;
 RESET SESSION AUTHORIZATION;
 ANALYZE;
 SQL
@@ -49,7 +51,7 @@ my %traces = (
 	signature => pack('H*', $signature),
 	'raw signature' => pack('H*', $raw),
 	words => pack('l*', split /,/, $words),
-	map { lc $_ => "Erased$_" } qw(Name Note Watch Verdict));
+	map { lc $_ => "Erased$_" } qw(Name Note Watch Verdict Withdrawn Observation Camera));
 
 sub traces_found
 {
@@ -76,7 +78,8 @@ append_to_file("$folder/search.sql",
 	q{SELECT casework.search('theft', 'p', 'W-1', embedding => embedding_of('erased', 'c'));});
 sql_as($node, 'postgres', <<"SQL");
 BEGIN;
-SELECT casework.erase_track('theft', 'ErasedName', 'a bystander'), casework.erase_track('album', 'pixels', 'the same');
+SELECT casework.erase_track('theft', 'ErasedName', 'a bystander'), casework.erase_track('album', 'pixels', 'the same'),
+       casework.erase_case('whole', 'the same');
 \\! psql -Xq -d "$connection" -f $folder/search.sql
 COMMIT;
 VACUUM;

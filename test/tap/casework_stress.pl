@@ -61,14 +61,17 @@ my @calls = (
 	"casework.group_tracks($ask, 0.5)", "casework.in_both($ask, 's0', 's1', 0.5)", "casework.show_track($ask, TRACK)",
 	"casework.watch($ask, 'wNUMBER', track => TRACK)", q{casework.unwatch(CASE, 'wNUMBER')}, "casework.check_watch_list($ask, 0.5)",
 	q{casework.search_gallery(CASE, image, embedding_of('x'), 2, 'p', 'W-NUMBER') FROM (TABLE frames LIMIT 1) f},
-	q{casework.coverage(CASE)}, q{casework.find_frame(CASE, TRACK, 0)},
+	q{casework.coverage(CASE)}, q{casework.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
+	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework.log_sheet($search, 'f')",
 	"casework.show_search($search)", "length(casework.report($search))",
 	q{'verified', casework.verify_log(CASE, casework.log_head(CASE))}, q{casework.log_problems(CASE)},
-	(map { "count(v::text) FROM casework.$_ v" } qw(cases members sources tracks frames log searches results verdicts watch_list)));
+	(map { "count(v::text) FROM casework.$_ v" } qw(cases members sources tracks frames log searches results verdicts watch_list observations coverage)));
 my @statements = (
 	(map { "SET SESSION AUTHORIZATION investigator_1; SELECT $_;" } @calls),
 	(map { "SET SESSION AUTHORIZATION reviewer_$_; SELECT casework.review($ticket, 'different');" } 1, 1, 2, 2),
-	"SET SESSION AUTHORIZATION reviewer_1; SELECT casework.review_pictures($ticket) IS NULL;",
+	(map { "SET SESSION AUTHORIZATION reviewer_1; SELECT $_;" } "casework.review_pictures($ticket) IS NULL",
+		"count(*) FROM casework.review_frames($ticket)", "casework.observe($ticket, 'ears', 'differ')",
+		q{casework.amend_verdict(min(ticket), 'same', 'r') FROM casework.open_verdicts}),
 	(map { "RESET SESSION AUTHORIZATION; SELECT casework.use_codebook('$_');" } 'pixels 1', 'pixels 2', 'embeddings 1', 'embeddings 2'),
 	q{SET SESSION AUTHORIZATION investigator_1; CALL casework.purge('1 s');});
 

@@ -2,6 +2,7 @@
 use strict;
 use warnings;
 
+use Digest::SHA qw(sha256_hex);
 use File::Copy qw(copy);
 use Footage qw(start_footage facevw ffmpeg film portrait);
 use Manual qw(run_examples);
@@ -26,13 +27,20 @@ like((facevw('ingest', @case, 'gate.mp4'))[1], qr/ 0 tracks .*\(1 already there/
 like((facevw('ingest', @case, qw(--rate 8 gate.mp4)))[1], qr/ 0 tracks from 1 file/, 'nor do other settings');
 
 my $track = $node->safe_psql('postgres', q{SELECT track FROM casework.tracks WHERE camera = 'G1'});
-is((facevw('export', @case, $track))[0], 0, 'a track leads back to its frame');
+my @why = qw(--purpose p --authorisation a);
+is((facevw('export', @case, $track))[0], 2, 'an export needs a purpose');
+is((facevw('export', @case, @why, $track))[0], 0, 'a track leads back to its frame');
+is((facevw('export', @case, @why, qw(-o other --source shop.mp4), $track))[0], 3, 'but not to another file');
 like(slurp_file("$track.json"), qr{"source": ".*/gate.mp4"}, 'and names its source');
 
 $node->safe_psql('postgres',
 	q{SELECT casework.describe_source('robbery', source, camera => '=1+1') FROM casework.sources});
-like((facevw('search', @case, qw(--purpose p --authorisation a --format csv suspect.png)))[1],
+like((facevw('search', @case, @why, qw(--format csv --sheet sheet.html suspect.png)))[1],
 	qr/,"?'=1\+1"?,/, 'a formula stays text in CSV');
+is($node->safe_psql('postgres', q{SELECT action FROM casework.log WHERE purpose = 'p' ORDER BY started_at}),
+	"export\nsearch\ncontact sheet", 'what has left is logged');
+like(slurp_file('robbery.html'), qr{Probe file.*/suspect\.png.*${\ sha256_hex(slurp_file('suspect.png'))}.*pixels wide, left},
+	'the report says where the probe came from');
 is((facevw('search', @case, 'suspect.png'))[0], 2, 'a search needs a purpose');
 
 film('yard.mp4', 2, 0.5);

@@ -54,10 +54,12 @@ CREATE TABLE sources (
     recording_start timestamp, -- by the camera's clock
     time_zone text,
     clock_correction interval NOT NULL DEFAULT '0',
-    started_at timestamptz, -- the three above, together
+    started_at timestamptz, -- the true time: see true_start
     metadata jsonb,
     hold text,
     keep_until timestamptz,
+    utc_offset interval, -- if the recording start was given with one, which then counts instead of the zone
+    correction_basis text,
     UNIQUE (case_id, name)
 );
 COMMENT ON TABLE sources IS 'videos, photos and folders of crops';
@@ -218,6 +220,7 @@ CREATE TABLE reviews (
     case_id integer NOT NULL,
     search text NOT NULL,
     place integer NOT NULL,
+    shows_all boolean NOT NULL DEFAULT false, -- 0.1.0 showed only one frame of a track, and kept no shown_frames
     UNIQUE (search, place)
 );
 COMMENT ON TABLE reviews IS 'candidates sent for review, under a ticket that hides their place';

@@ -4,7 +4,10 @@ CREATE VIEW records AS
 SELECT case_id, entry, digest_of(p) AS digest FROM particulars p
 UNION ALL SELECT case_id, entry, digest_of(n) FROM named_sources n
 UNION ALL SELECT case_id, entry, digest_of(r) FROM results r
-UNION ALL SELECT case_id, entry, digest_of(v) FROM verdicts v;
+UNION ALL SELECT case_id, entry, digest_of(v) FROM verdicts v
+UNION ALL SELECT case_id, entry, digest_of(w) FROM withdrawn_verdicts w
+UNION ALL SELECT case_id, entry, digest_of(o) FROM observations o
+UNION ALL SELECT case_id, entry, digest_of(s) FROM shown_frames s;
 COMMENT ON VIEW records IS 'the present digest of each record';
 
 CREATE FUNCTION casework.log_head(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$

@@ -63,6 +63,15 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_details IS 'notes arguments for the log';
 
+-- Only the client knows the file of a photo: it has noted that under the same keys.
+CREATE FUNCTION origin_of(about particulars) RETURNS jsonb LANGUAGE sql STABLE
+RETURN jsonb_strip_nulls(jsonb_build_object('probe_picture_sha256', encode(sha256(about.image), 'hex')) || coalesce((
+    SELECT jsonb_build_object('probe_file', concat_ws('/', s.name, CASE WHEN s.sha256 IS NULL THEN f.file END),
+                              'probe_file_sha256', encode(s.sha256, 'hex'), 'probe_box', f.box, 'probe_seconds', f.seconds)
+    FROM frames f, LATERAL (SELECT * FROM sources WHERE source_id = (SELECT source_id FROM tracks WHERE track_id = f.track_id) OFFSET 0) s
+    WHERE f.frame_id = about.frame_id), '{}'));
+COMMENT ON FUNCTION origin_of IS 'where a probe came from, as details for the log';
+
 CREATE FUNCTION with_probe(q question, image bytea, embeddings real[], track text) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -94,6 +103,7 @@ BEGIN
                               (q.it).name, (q.it).kind));
     END IF;
     SELECT * INTO q.query, q.signature, q.embedding FROM encode_probe(q.it, images, embeddings);
+    about.details := origin_of(about) || about.details;
     q.about := about;
     RETURN q;
 END $$;

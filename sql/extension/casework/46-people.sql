@@ -186,7 +186,8 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION casework.in_both IS 'the tracks of people who appear in both sources, by person; logged';
 
--- A look-alike who is in the picture at the same time is somebody else.
+-- Cameras of one location are compared by their true times. A look-alike is somebody else only if it is
+-- in the same picture at the same time.
 CREATE FUNCTION with_companions(q question, within_seconds float8) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -194,11 +195,16 @@ DECLARE
 BEGIN
     RETURN with_people(q, ARRAY(
         SELECT b.track_id
-        FROM tracks a JOIN tracks b ON b.source_id = a.source_id AND b.track_id <> a.track_id
+        FROM tracks a JOIN sources here USING (source_id)
+        JOIN sources near ON near.case_id = here.case_id
+             AND (near.source_id = here.source_id OR near.location = here.location AND (here.started_at, near.started_at) IS NOT NULL)
+        CROSS JOIN coalesce(extract(epoch FROM here.started_at - near.started_at)::float8, 0) shift
+        JOIN tracks b ON b.source_id = near.source_id AND b.track_id <> a.track_id
         WHERE a.track_id = ANY (own) AND b.track_id IS DISTINCT FROM q.probe_track_id
-          AND b.start_seconds <= a.end_seconds + within_seconds
-          AND b.end_seconds >= a.start_seconds - within_seconds
-          AND (b.track_id <> ALL (own) OR b.start_seconds <= a.end_seconds AND b.end_seconds >= a.start_seconds)
+          AND b.start_seconds <= a.end_seconds + shift + within_seconds
+          AND b.end_seconds >= a.start_seconds + shift - within_seconds
+          AND (b.track_id <> ALL (own)
+               OR b.source_id = a.source_id AND b.start_seconds <= a.end_seconds AND b.end_seconds >= a.start_seconds)
         GROUP BY b.track_id ORDER BY b.name));
 END $$;
 COMMENT ON FUNCTION with_companions IS 'with_people, for the tracks at the time of those like the probe';

@@ -17,15 +17,7 @@ BEGIN
         DELETE FROM results r WHERE entry = ANY (entries) OR track_id = ANY (gone_tracks) OR frame_id = ANY (frame_ids)
         RETURNING digest_of(r))
     SELECT digests || ARRAY(TABLE gone_names UNION ALL TABLE gone_results) INTO digests;
-    WITH gone_reviews AS (
-        DELETE FROM reviews v
-        WHERE case_id = of_case AND (SELECT true FROM results WHERE entry = v.search AND place = v.place) IS NULL
-    ), gone AS (
-        DELETE FROM verdicts v
-        WHERE case_id = of_case AND (SELECT true FROM results WHERE entry = v.search AND place = v.place) IS NULL
-        RETURNING digest_of(v))
-    SELECT digests || ARRAY(TABLE gone) INTO digests;
-    RETURN digests;
+    RETURN digests || sweep_reviews(of_case);
 END $$;
 COMMENT ON FUNCTION sweep IS 'deletes the records of these entries and those about these things, and gives their digests';
 
@@ -48,6 +40,7 @@ BEGIN
     SELECT ARRAY(TABLE gone) INTO frame_ids;
     DELETE FROM separations WHERE track_id = ANY (track_ids) OR other_id = ANY (track_ids);
     DELETE FROM watches WHERE case_id = it.case_id AND (is_whole OR track_id = ANY (track_ids));
+    DELETE FROM cameras WHERE case_id = it.case_id AND is_whole;
     UPDATE cases SET tracks = tracks - cardinality(track_ids) WHERE case_id = it.case_id;
     UPDATE cases SET state = 'erased', metadata = NULL, keep_until = NULL WHERE case_id = it.case_id AND is_whole;
 

@@ -33,7 +33,8 @@ END;
 CREATE VIEW casework.sources AS
 SELECT c.name AS case_name, s.name AS source, encode(s.sha256, 'hex') AS sha256, s.camera, s.location,
        s.recording_start, s.time_zone, extract(epoch FROM s.clock_correction)::float8 AS clock_correction_seconds,
-       s.started_at, s.hold, s.keep_until, s.metadata::text, s.examinations::text
+       s.started_at, s.hold, s.keep_until, s.metadata::text, s.examinations::text,
+       extract(epoch FROM s.utc_offset)::float8 AS utc_offset_seconds, s.correction_basis
 FROM view_cases('{manager,investigator,auditor,reader}') c, view_sources(c.case_id) s;
 COMMENT ON VIEW casework.sources IS 'videos, photos and folders, with where and when they were recorded';
 
@@ -51,7 +52,7 @@ END;
 
 CREATE VIEW casework.tracks AS
 SELECT c.name AS case_name, t.*
-FROM view_cases('{manager,investigator,reviewer,auditor,reader}') c, view_tracks(c.case_id) t;
+FROM view_cases('{manager,investigator,auditor,reader}') c, view_tracks(c.case_id) t;
 COMMENT ON VIEW casework.tracks IS 'tracks, without anything that could be searched';
 
 CREATE FUNCTION view_frames(of_case integer)
@@ -66,7 +67,7 @@ END;
 
 CREATE VIEW casework.frames AS
 SELECT c.name AS case_name, f.*
-FROM view_cases('{investigator,reviewer,auditor,reader}') c, view_frames(c.case_id) f;
+FROM view_cases('{investigator,auditor,reader}') c, view_frames(c.case_id) f;
 COMMENT ON VIEW casework.frames IS 'where each face is in its source';
 
 CREATE FUNCTION data_uri(image bytea) RETURNS text LANGUAGE sql IMMUTABLE
@@ -139,45 +140,6 @@ SELECT c.name AS case_name, s.search, s.question, s.watch, r.place, r.person, r.
        view_scale(s.search) AS similarity_of
 FROM view_cases('{investigator,auditor,reader}') c, view_searches(c.case_id) s, view_results(s.search) r;
 COMMENT ON VIEW casework.results IS 'the candidates of logged questions as they were returned, and their review';
-
--- A first verdict stays hidden from everybody, or it could be passed on to the second reviewer.
-CREATE FUNCTION view_verdicts(of_case integer) RETURNS SETOF verdicts LANGUAGE sql STABLE ROWS 100
-BEGIN ATOMIC
-    SELECT * FROM verdicts v
-    WHERE case_id = of_case
-      AND EXISTS (SELECT FROM verdicts other WHERE (other.search, other.place, other.seat) = (v.search, v.place, 2));
-END;
-
-CREATE VIEW casework.verdicts AS
-SELECT c.name AS case_name, search, place, reviewer, verdict, note, given_at
-FROM view_cases('{investigator,auditor,reader}') c, view_verdicts(c.case_id);
-COMMENT ON VIEW casework.verdicts IS 'the verdicts of finished reviews';
-
--- In the order of the random tickets, since the order of the rows would give the places away.
-CREATE FUNCTION view_queue(of_case integer) RETURNS TABLE (ticket text, search text, frame_id bigint)
-LANGUAGE sql STABLE ROWS 10
-BEGIN ATOMIC
-    SELECT a.ticket, a.search, (SELECT frame_id FROM results r WHERE (r.entry, r.place) = (a.search, a.place))
-    FROM reviews a
-    WHERE a.case_id = of_case AND NOT EXISTS (
-        SELECT FROM verdicts v WHERE (v.search, v.place) = (a.search, a.place)
-        AND (v.seat = 2 OR v.reviewer = ANY (names_of(session_user, of_case))))
-    ORDER BY a.ticket;
-END;
-
-CREATE VIEW casework.review_queue AS
-SELECT c.name AS case_name, ticket, view_picture(search, NULL, true) AS probe_thumbnail,
-       view_picture(NULL, frame_id, true) AS candidate_thumbnail
-FROM view_cases('{reviewer}') c, view_queue(c.case_id) WHERE c.state = 'open';
-COMMENT ON VIEW casework.review_queue IS 'the comparisons that wait for the caller''s verdict';
-
-CREATE FUNCTION casework.review_pictures(ticket text, OUT probe text, OUT candidate text)
-LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT view_picture(search, NULL, false), view_picture(NULL, frame_id, false)
-    FROM view_cases('{reviewer}') c, view_queue(c.case_id) q WHERE q.ticket = review_pictures.ticket;
-END;
-COMMENT ON FUNCTION casework.review_pictures IS 'a ticket''s two pictures at their full size, as data URIs';
 
 CREATE FUNCTION view_watches(of_case integer) RETURNS TABLE (watch text, authorisation text, probe_track text)
 LANGUAGE sql STABLE ROWS 10

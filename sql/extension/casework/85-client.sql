@@ -70,24 +70,33 @@ END $$;
 COMMENT ON FUNCTION casework.add_file IS 'internal: stores the record and the staged faces of a file or a folder';
 
 CREATE FUNCTION casework.search_gallery(
-    case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text)
+    case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text,
+    probe_file text DEFAULT NULL, probe_file_sha256 text DEFAULT NULL, probe_box box DEFAULT NULL, probe_seconds float8 DEFAULT NULL)
 RETURNS TABLE (place integer, track text, source text, "time" numeric, score numeric, face_size integer,
                false_positive_rate real, hits integer, seen_at timestamptz, camera text, location text, sha256 text,
                search text, quality numeric, remark text, rate_from text, image text)
 LANGUAGE plpgsql AS $$
 DECLARE
-    answered text := (SELECT min(a.search)
-                      FROM casework.search(case_name, purpose, authorisation, probe_image, embeddings, NULL, candidates) a);
+    q question := begin_question(case_name, 'search', purpose, authorisation);
 BEGIN
+    q := with_details(q, jsonb_build_object(
+        'candidates', require_count(candidates), 'probe_file', probe_file, 'probe_file_sha256', probe_file_sha256,
+        'probe_box', probe_box, 'probe_seconds', probe_seconds));
+    PERFORM FROM with_probe(with_gallery(q), probe_image, embeddings, NULL) asked,
+                 answer(with_results(asked, best_first(asked, candidates)));
     RETURN QUERY
     SELECT r.place, r.track, r.source, round(r.start_seconds::numeric, 3), round(r.similarity::numeric, 4), r.face_pixels,
            r.fpir::real, r.hits, r.seen_at, r.camera, r.location, encode(r.source_sha256, 'hex'), r.entry,
            round(f.quality::numeric, 2), facevw_internal.quality_remark(f.quality),
-           (SELECT summary ->> 'fpir_from' FROM log WHERE entry = answered),
+           (SELECT summary ->> 'fpir_from' FROM log WHERE entry = (q.entry).entry),
            split_part(view_picture(NULL, r.frame_id, true), ',', 2)
-    FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = answered ORDER BY 1;
+    FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = (q.entry).entry ORDER BY 1;
 END $$;
-COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search, with each candidate''s picture';
+COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search, with the probe''s origin and each candidate''s picture';
+
+CREATE FUNCTION casework.log_sheet(search text, file text) RETURNS void LANGUAGE sql
+RETURN log_printing(find_search(search, '{investigator}'), 'contact sheet', jsonb_build_object('file', file));
+COMMENT ON FUNCTION casework.log_sheet IS 'internal: logs that the client writes a contact sheet of a search';
 
 -- A source that was added without an examination, such as a folder of crops, counts as complete.
 CREATE FUNCTION casework.coverage(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$
@@ -101,22 +110,29 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION casework.coverage IS 'internal: says what a search of the case has covered';
 
-CREATE FUNCTION casework.find_frame(case_name text, track text, frame integer)
-RETURNS TABLE (source text, sha256 text, "time" float8, origin text, stream integer) LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION casework.find_frame(
+    case_name text, track text, frame integer, purpose text, authorisation text, margin float8 DEFAULT NULL)
+RETURNS TABLE (source text, sha256 text, "time" float8, origin text, stream integer) LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
-    stored tracks := find_track(find_case(case_name, '{investigator,auditor,reader}', false), track);
+    q question := begin_question(case_name, 'export', purpose, authorisation);
+    stored tracks := find_track(q.it, track);
+    s sources := (SELECT its FROM sources its WHERE its.source_id = stored.source_id);
+    f frames := (SELECT its FROM frames its WHERE its.track_id = stored.track_id AND frame IN (0, its.frame) AND its.seconds IS NOT NULL
+                 ORDER BY facevw_internal.frame_rank(its.image, its.quality, its.confidence, its.box) DESC, its.frame LIMIT 1);
+    about particulars;
 BEGIN
-    RETURN QUERY
-    SELECT s.name, encode(s.sha256, 'hex'), f.seconds, jsonb_pretty(jsonb_build_object(
-               'case_name', case_name, 'track', track, 'frame', f.frame, 'seconds', f.seconds, 'stream', f.stream,
-               'file', f.file, 'box_left', (f.box[1])[0], 'box_top', (f.box[1])[1], 'box_width', width(f.box),
-               'box_height', height(f.box), 'image_sha256', encode(f.image_sha256, 'hex'), 'source', s.name,
-               'sha256', encode(s.sha256, 'hex'), 'face_quality', f.quality, 'face_yaw', f.yaw)), f.stream
-    FROM sources s, frames f
-    WHERE s.source_id = stored.source_id AND s.sha256 IS NOT NULL
-      AND f.track_id = stored.track_id AND frame IN (0, f.frame) AND f.seconds IS NOT NULL
-    ORDER BY facevw_internal.frame_rank(f.image, f.quality, f.confidence, f.box) DESC, f.frame LIMIT 1;
+    IF s.sha256 IS NOT NULL AND f.frame_id IS NOT NULL THEN
+        about.track_ids := ARRAY[stored.track_id];
+        about.details := jsonb_build_object(
+            'case_name', case_name, 'track', track, 'frame', f.frame, 'seconds', f.seconds, 'stream', f.stream,
+            'file', f.file, 'box_left', (f.box[1])[0], 'box_top', (f.box[1])[1], 'box_width', width(f.box),
+            'box_height', height(f.box), 'image_sha256', encode(f.image_sha256, 'hex'), 'source', s.name,
+            'sha256', encode(s.sha256, 'hex'), 'face_quality', f.quality, 'face_yaw', f.yaw,
+            'margin', margin, 'log_entry', (q.entry).entry);
+        PERFORM append(q.entry, about);
+        RETURN QUERY SELECT s.name, encode(s.sha256, 'hex'), f.seconds, jsonb_pretty(about.details), f.stream;
+    END IF;
 END $$;
-COMMENT ON FUNCTION casework.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best';
+COMMENT ON FUNCTION casework.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best; logged as an export';
 

@@ -15,7 +15,8 @@ BEGIN
     END LOOP;
 
     FOREACH relation IN ARRAY '{cases, members, sources, tracks, frames, separations, watches, log, tips,
-                                particulars, named_sources, results, reviews, verdicts}'::regclass[] LOOP
+                                particulars, named_sources, results, reviews, verdicts,
+                                cameras, shown_frames, observations, withdrawn_verdicts}'::regclass[] LOOP
         EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation);
         EXECUTE format('CREATE POLICY own_cases ON %s TO facevw_casework '
                        'USING (array_position((SELECT my_cases()), case_id) IS NOT NULL)', relation);
@@ -58,4 +59,6 @@ GRANT SELECT, INSERT, UPDATE ON cases, members TO facevw_casework;
 GRANT SELECT, INSERT, DELETE ON separations, watches, particulars, named_sources, results, verdicts
 TO facevw_casework;
 GRANT SELECT, INSERT, UPDATE, DELETE ON sources, tracks, frames, tips, reviews TO facevw_casework;
+GRANT SELECT, INSERT, DELETE ON shown_frames, observations, withdrawn_verdicts TO facevw_casework;
+GRANT SELECT, INSERT, UPDATE, DELETE ON cameras TO facevw_casework;
 

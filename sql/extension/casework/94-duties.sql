@@ -8,10 +8,10 @@ GRANT EXECUTE ON FUNCTION casework.face, casework.spreadsheet_text, view_cases, 
     view_status, view_verdicts, view_queue, view_watches
 TO facevw_casework, facevw_manager, facevw_investigator, facevw_reviewer, facevw_auditor, facevw_reader;
 
-GRANT EXECUTE ON FUNCTION casework.show_search, casework.find_frame TO facevw_reader;
+GRANT EXECUTE ON FUNCTION casework.show_search TO facevw_reader;
 
 GRANT EXECUTE ON FUNCTION casework.log_head, casework.log_problems, casework.verify_log, casework.show_search,
-    casework.report, casework.find_frame
+    casework.report
 TO facevw_auditor;
 
 GRANT EXECUTE ON ROUTINE casework.open_case, casework.close_case, casework.reopen_case, casework.assign,
@@ -23,7 +23,7 @@ TO facevw_manager;
 GRANT EXECUTE ON FUNCTION casework.review, casework.review_pictures, casework.split_track, casework.keep_apart
 TO facevw_reviewer;
 
-GRANT EXECUTE ON FUNCTION casework.add_tracks, casework.add_face, casework.describe_source, casework.describe_track,
+GRANT EXECUTE ON FUNCTION casework.add_tracks, casework.add_face, casework.describe_track,
     casework.split_track, casework.keep_apart, casework.search, casework.appearances, casework.best_per_person,
     casework.group_tracks, casework.in_both, casework.companions, casework.watch, casework.unwatch,
     casework.check_watch_list, casework.show_track, casework.show_search, casework.request_review, casework.report,

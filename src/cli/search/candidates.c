@@ -1,6 +1,7 @@
 /* Fetches the candidates from a gallery. */
 #include "cli/search/candidates.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/host.h"
@@ -8,6 +9,25 @@
 #include "cli/support/text.h"
 
 #define PROBE ", decode($2, 'base64'), ARRAY(SELECT one::real[] FROM unnest($3::text[]) one), $4"
+#define PURPOSE_AND_ORIGIN ", $5, $6, $7, $8, $9, $10"
+
+/* The log names a file by its full path. */
+static char *
+logged_name(const FvwGallery *gallery, const char *path)
+{
+	char *full = realpath(path, NULL);
+	char *name =
+		fvw_storable(full != NULL ? full : path, fvw_takes_only_ascii(gallery->connection));
+
+	free(full);
+	return name;
+}
+
+static const char *
+search_of(const FvwCandidates *candidates)
+{
+	return PQgetvalue(candidates->rows, 0, PQfnumber(candidates->rows, "search"));
+}
 
 FvwCandidates
 fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
@@ -15,13 +35,16 @@ fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
 {
 	char *image = fvw_base64(probe->image.bytes, probe->image.size);
 	char *limit = fvw_format("%d", count);
+	char *file = logged_name(gallery, probe->path), *time = fvw_format("%.6f", probe->time);
+	char *box = fvw_format("(%d,%d),(%d,%d)", probe->box.left, probe->box.top,
+		probe->box.left + probe->box.width, probe->box.top + probe->box.height);
 	FvwCandidates candidates = {NULL};
 
 	/* A case's search is logged, and commits before anything is shown. */
 	fvw_begin(gallery->connection, gallery->is_case ? FVW_READ_WRITE : FVW_ONE_SNAPSHOT);
-	candidates.rows =
-		fvw_gallery_call(gallery, "search_gallery", gallery->is_case ? PROBE ", $5, $6" : PROBE,
-			image, probe->embeddings, limit, request->purpose, request->authorisation, NULL);
+	candidates.rows = fvw_gallery_call(gallery, "search_gallery",
+		gallery->is_case ? PROBE PURPOSE_AND_ORIGIN : PROBE, image, probe->embeddings, limit,
+		request->purpose, request->authorisation, file, probe->sha256, box, time, NULL);
 	/* The gallery may have moved to another model while the probe was read. */
 	fvw_free(fvw_gallery_model(gallery, model));
 	candidates.coverage = fvw_take_value(fvw_gallery_call(gallery, "coverage", "", NULL));
@@ -34,10 +57,25 @@ fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
 		candidates.has_rates = *from != '\0';
 		candidates.is_calibrated = strcmp(from, "calibration") == 0;
 		if (gallery->is_case)
-			fvw_append(&candidates.coverage, " Logged as search %s.",
-				PQgetvalue(candidates.rows, 0, PQfnumber(candidates.rows, "search")));
+			fvw_append(&candidates.coverage, " Logged as search %s.", search_of(&candidates));
 	}
+	fvw_free(box);
+	fvw_free(time);
+	fvw_free(file);
 	fvw_free(limit);
 	fvw_free(image);
 	return candidates;
+}
+
+void
+fvw_log_sheet(const FvwGallery *gallery, const FvwCandidates *candidates, const char *path)
+{
+	if (!gallery->is_case || PQntuples(candidates->rows) == 0)
+		return;
+
+	char *file = logged_name(gallery, path);
+
+	PQclear(fvw_select(gallery->connection, "SELECT casework.log_sheet($1, $2)",
+		search_of(candidates), file, NULL));
+	fvw_free(file);
 }

@@ -2,6 +2,7 @@
 #ifndef FACEVW_CLI_SEARCH_CANDIDATES_H
 #define FACEVW_CLI_SEARCH_CANDIDATES_H
 
+#include "cli/options.h"
 #include "cli/search/probe.h"
 #include "cli/server/gallery.h"
 
@@ -18,16 +19,12 @@ typedef struct FvwCandidates
 	bool is_calibrated; /* the rates are from the user's calibration, and not the model's own */
 } FvwCandidates;
 
-/* What a logged search needs; all NULL for a table. */
-typedef struct FvwCaseRequest
-{
-	const char *case_name;
-	const char *purpose;
-	const char *authorisation;
-} FvwCaseRequest;
-
 extern FvwCandidates fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
 	const FvwProbe *probe, const char *model, int count);
+
+/* A case's contact sheet is logged before it is written. */
+extern void fvw_log_sheet(
+	const FvwGallery *gallery, const FvwCandidates *candidates, const char *path);
 
 /* These write to standard output. */
 extern void fvw_print_table(const FvwCandidates *candidates);

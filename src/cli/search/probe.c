@@ -136,12 +136,13 @@ has_second_face(const Scene *scene)
 }
 
 static Scene
-find_faces(const char *path, const FvwFinder *finder, const FvwFootageOptions *options)
+find_faces(
+	const char *path, const FvwFinder *finder, const FvwFootageOptions *options, char *sha256)
 {
 	FvwExamineSettings settings = fvw_examine_settings("search", options);
 	int jobs = fvw_job_count("search", options), descriptor = fvw_open_regular(path);
 
-	if (descriptor < 0)
+	if (descriptor < 0 || !fvw_digest_file(descriptor, sha256))
 		fvw_fatal("cannot read \"%s\": %s", path, strerror(errno));
 
 	FvwExamineSettings quick = settings;
@@ -207,7 +208,8 @@ FvwExitCode
 fvw_probe_read(const char *path, const FvwFinder *finder, const FvwFootageOptions *options,
 	int face, FvwProbe *probe)
 {
-	Scene scene = find_faces(path, finder, options);
+	char sha256[FVW_DIGEST_TEXT_SIZE];
+	Scene scene = find_faces(path, finder, options, sha256);
 	const FvwExamination *examination = &scene.examination;
 	FvwExitCode code = FVW_EXIT_BAD_INPUT;
 
@@ -232,7 +234,8 @@ fvw_probe_read(const char *path, const FvwFinder *finder, const FvwFootageOption
 		const Face *chosen = &scene.faces[face > 0 ? face - 1 : 0];
 
 		*probe = (FvwProbe){path, embeddings_of(chosen), fvw_face_png(&chosen->best.face),
-			place_of(&scene, chosen)};
+			place_of(&scene, chosen), chosen->best.face.box, chosen->best.time};
+		memcpy(probe->sha256, sha256, sizeof(sha256));
 		fvw_warn("the probe is the face %s (faces under %d pixels were not looked for)",
 			probe->place, examination->smallest_face);
 		code = FVW_EXIT_OK;

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "cli/examine/settings.h"
+#include "cli/support/digest.h"
 #include "cli/support/message.h"
 
 #define FVW_MAX_PROBE_FRAMES 32
@@ -14,6 +15,9 @@ typedef struct FvwProbe
 	char *embeddings; /* the literal of a text array, each element that of a real array */
 	FvwWriter image;  /* the best frame's face, as a PNG */
 	char *place;      /* says where that is */
+	FvwBox box;
+	double time;
+	char sha256[FVW_DIGEST_TEXT_SIZE]; /* of the file */
 } FvwProbe;
 
 /*

@@ -70,8 +70,7 @@ fvw_search_command(int argc, char **argv)
 	table = fvw_table_option(argv[0], table, request.case_name);
 	if (argc - operand != 1)
 		fvw_usage_error(argv[0], "give exactly one photo or clip");
-	if (!request.case_name != !request.purpose || !request.case_name != !request.authorisation)
-		fvw_usage_error(argv[0], "--case, --purpose and --authorisation go together");
+	fvw_check_case_request(argv[0], &request);
 	if (sheet != NULL)
 		check_sheet_name(sheet);
 
@@ -95,7 +94,10 @@ fvw_search_command(int argc, char **argv)
 		fvw_warn("%s", fvw_score_caution(&candidates));
 		fvw_warn("%s", candidates.coverage);
 		if (sheet != NULL)
+		{
+			fvw_log_sheet(&gallery, &candidates, sheet);
 			fvw_write_sheet(sheet, &probe, &candidates);
+		}
 		PQclear(candidates.rows);
 		fvw_free(candidates.coverage);
 		fvw_probe_free(&probe);

@@ -10,6 +10,7 @@ DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switc
 \routines casework/22-verification.sql
 \routines casework/25-cases.sql
 \routines casework/30-codebooks.sql
+\ir casework/34-clocks.sql
 \routines casework/35-tracks.sql
 \routines casework/36-descriptions.sql
 \routines casework/37-corrections.sql
@@ -18,11 +19,15 @@ DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switc
 \routines casework/44-search.sql
 \routines casework/46-people.sql
 \routines casework/48-watch-list.sql
+\ir casework/49-standing.sql
 \routines casework/50-review.sql
 \routines casework/55-holds.sql
 \routines casework/60-erasure.sql
 \routines casework/65-purge.sql
 \routines casework/70-views.sql
+\ir casework/72-review-views.sql
+\ir casework/73-source-views.sql
+\ir casework/78-pages.sql
 \routines casework/80-report.sql
 \routines casework/85-client.sql
 \routines casework/86-moving.sql
@@ -35,7 +40,6 @@ REVOKE ALL ON FUNCTION casework.admit_source, casework.add_faces, casework.open_
     casework.gallery_model, casework.start_move, casework.frames_to_move, casework.keep_moved,
     casework.finish_move FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION view_scale TO facevw_manager, facevw_investigator, facevw_reviewer, facevw_auditor, facevw_reader;
-GRANT EXECUTE ON FUNCTION casework.find_frame TO facevw_reader, facevw_auditor;
 GRANT EXECUTE ON FUNCTION casework.admit_source TO facevw_manager;
 GRANT EXECUTE ON FUNCTION casework.add_faces, casework.open_gallery, casework.check_file, casework.add_file,
     casework.search_gallery, casework.coverage, casework.find_frame,
