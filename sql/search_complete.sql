@@ -93,15 +93,31 @@ RETURN error_of(format('UPDATE loose SET %s WHERE track = 123; SELECT %s; SELECT
                        replace(search, '...', $$'loose', 'deep', noise(7)$$)));
 SELECT split_part(after(change, search), E'\n', 1) AS error FROM (VALUES
     ('words = NULL', 'facevw_search(...)'),
+    ('words = NULL', 'facevw_search(..., shortlist => 10)'),
+    ('words = NULL', 'facevw_search(..., shortlist => 0)'),
+    ('words = NULL', 'facevw_search_among(ARRAY[7, 123], ...)'),
+    ('words = NULL', 'facevw_search_among(ARRAY[7, 123], ..., min_rank => 20)'),
+    ('words = NULL', 'facevw_search_among(ARRAY[7, 123], ..., shortlist => 10)'),
     ('signature = NULL', 'facevw_search(...)'),
     ('signature = NULL', 'facevw_search_among(ARRAY[7, 123], ...)'),
     ($$signature = facevw_signature_of('other', embedding)$$, 'facevw_search(...)'),
     ($$words = facevw_words('other', embedding)$$, 'facevw_search(...)'),
+    ($$words = facevw_words('other', embedding)$$, 'facevw_search_among(ARRAY[7, 123], ..., 1)'),
     ($$words = facevw_words('other', embedding)$$, 'facevw_search(..., shortlist => 10)')) cases (change, search);
+
+-- The quick search learns from the index that no words are missing.
+ANALYZE loose;
+BEGIN;
+SET LOCAL enable_seqscan = off;
+SELECT pg_stat_get_xact_tuples_returned('loose'::regclass) AS read_before \gset
+SELECT track FROM facevw_search('loose', 'deep', noise(7), 1, shortlist => 10);
+SELECT pg_stat_get_xact_tuples_returned('loose'::regclass) - :read_before < 5 AS spares_the_scan;
+COMMIT;
 
 -- Rows that the filter leaves out may be anything.
 UPDATE loose SET words = facevw_words('other', embedding), signature = NULL WHERE track = 123;
 SELECT track FROM facevw_search_among(ARRAY[7, 8], 'loose', 'deep', noise(7), min_rank => 20);
+SELECT track FROM facevw_search_among(ARRAY[8, 7, NULL, 8], 'loose', 'deep', noise(7));
 
 ALTER TABLE loose RENAME signature TO first;
 ALTER TABLE loose ADD second facesignature;

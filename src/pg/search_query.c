@@ -70,6 +70,8 @@ static const char *
 tracks_of(const FvwSearch *search, Oid part)
 {
 	const char *listed = "key OPERATOR(pg_catalog.=) ANY (SELECT pg_catalog.unnest($5))";
+	const char *listed_in_order =
+		"key OPERATOR(pg_catalog.=) ANY (SELECT DISTINCT pg_catalog.unnest($5) ORDER BY 1)";
 	const char *table = table_of(search, part);
 
 	if (!search->is_among)
@@ -81,7 +83,8 @@ tracks_of(const FvwSearch *search, Oid part)
 
 	/* OFFSET 0 keeps later conditions from the other rows, which may be of other codebooks. */
 	if (search->fetches_by_key)
-		return psprintf("(SELECT * FROM %s WHERE %s OFFSET 0) t WHERE true", table, listed);
+		return psprintf(
+			"(SELECT * FROM %s WHERE %s OFFSET 0) t WHERE true", table, listed_in_order);
 
 	/* IS TRUE makes it a hashed filter, which an ordered index scan can apply, and not a join. */
 	return psprintf("%s WHERE (%s) IS TRUE", table, listed);
@@ -139,11 +142,27 @@ may_be_null(const FvwSearch *search, const char *column)
 const char *
 fvw_unfilled_row_query(const FvwSearch *search)
 {
-	if (may_be_null(search, search->signature_column))
-		return from_every_part(search, first_row, "words IS NULL OR signature IS NULL");
-	if (may_be_null(search, search->words_column))
-		return from_every_part(search, first_row, "words IS NULL");
-	return NULL;
+	if (!may_be_null(search, search->signature_column))
+		return NULL;
+	return from_every_part(search, first_row, "words IS NULL OR signature IS NULL");
+}
+
+/* The index knows which rows are NULL, and a probe without words reads nothing else of it. */
+static const char *
+row_without_words(const FvwSearch *search, Oid part, const char *condition)
+{
+	return psprintf("SELECT 1 FROM (SELECT words FROM %s ORDER BY words OPERATOR(%s.<#>)"
+					" %s.facevw_query('{%d}'::pg_catalog.int4[]) NULLS FIRST LIMIT 1) first"
+					" WHERE words IS NULL",
+		tracks_of(search, part), search->schema, search->schema, search->tag);
+}
+
+const char *
+fvw_missing_words_query(const FvwSearch *search)
+{
+	if (!may_be_null(search, search->words_column))
+		return NULL;
+	return from_every_part(search, row_without_words, NULL);
 }
 
 /* An index on facevw_tag gives the least and the greatest at once, and spares the scan. */
@@ -161,11 +180,11 @@ first_row_of_other_tag(const FvwSearch *search, Oid part, const char *differs)
 }
 
 const char *
-fvw_unfit_row_query(const FvwSearch *search, int32 tag, bool tags_signatures)
+fvw_unfit_row_query(const FvwSearch *search)
 {
-	const char *differs = psprintf("OPERATOR(pg_catalog.<>) (%d)", tag);
+	const char *differs = psprintf("OPERATOR(pg_catalog.<>) (%d)", search->tag);
 
-	if (tags_signatures)
+	if (search->tags_signatures)
 		return from_every_part(search, first_row_of_other_tag, differs);
 	return from_every_part(search, first_row,
 		psprintf("(words[1] %s) IS NOT FALSE%s", differs,
@@ -226,6 +245,23 @@ signature_similarity(const FvwSearch *search)
 	return similarity(&without_sift);
 }
 
+static const char *
+refusal(const FvwSearch *search)
+{
+	return psprintf(
+		"%s(key::pg_catalog.text)", fvw_internal_routine(search->call, "refuse_unscored"));
+}
+
+static const char *
+checked_similarity(const FvwSearch *search)
+{
+	if (!search->checks_each_row)
+		return signature_similarity(search);
+	return psprintf("CASE WHEN %s.facevw_tag(words, signature) OPERATOR(pg_catalog.=) (%d)"
+					" THEN %s ELSE %s END",
+		search->schema, search->tag, signature_similarity(search), refusal(search));
+}
+
 static int
 kept_by_hits(const FvwSearch *search)
 {
@@ -271,9 +307,8 @@ best_by_signature(const FvwSearch *search, Oid part, const char *matches)
 {
 	int64 places = kept_by_signature(search) + search->confirmed_rows;
 	const char *schema = search->schema;
-	const char *scored =
-		psprintf("SELECT *, %s AS score FROM %s AND %s", signature_similarity(search),
-			tracks_of(search, part), search->needs_hits ? matches : "true");
+	const char *scored = psprintf("SELECT *, %s AS score FROM %s AND %s",
+		checked_similarity(search), tracks_of(search, part), search->needs_hits ? matches : "true");
 	const char *order = search->reach == FVW_EVERY_TRACK
 							? "score DESC NULLS LAST"
 							: psprintf("%s.facevw_direction(signature) OPERATOR(%s.<=>)"
@@ -319,10 +354,9 @@ finalists(const FvwSearch *search)
 const char *
 fvw_search_query(const FvwSearch *search)
 {
-	const char *score = !reranks(search)
-							? "NULL"
-							: psprintf("coalesce(%s, %s(key::pg_catalog.text))", similarity(search),
-								  fvw_internal_routine(search->call, "refuse_unscored"));
+	const char *score = reranks(search)
+							? psprintf("coalesce(%s, %s)", similarity(search), refusal(search))
+							: "NULL";
 
 	return psprintf(
 		"SELECT pg_catalog.row_number() OVER (ORDER BY similarity DESC, distance, key)::integer"

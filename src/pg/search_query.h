@@ -31,6 +31,9 @@ typedef struct FvwSearch
 	const char *words_column;
 	const char *signature_column; /* NULL unless the search re-ranks by it; so for sift_column */
 	const char *sift_column;
+	int32 tag;             /* the probe's */
+	bool tags_signatures;  /* its signature has that tag too */
+	bool checks_each_row;  /* the query fails on a row that cannot be searched */
 	Oid key_type;          /* of the result */
 	bool is_among;         /* only the keys in $5 are searched */
 	bool fetches_by_key;   /* they are few enough to look each one up */
@@ -54,11 +57,17 @@ extern const char *fvw_count_query(const FvwSearch *search);
 
 /*
  * These give the key, the words' tag and "signature IS NULL" of one row that cannot be searched, if
- * there is one. The first finds only missing values, and is NULL if constraints rule them out. The
- * second finds another codebook's values too, and has to read them unless they are indexed.
+ * there is one. The first finds only missing values, and is NULL if no signature can be missing.
+ * The second finds another codebook's values too, and has to read them unless they are indexed.
  */
 extern const char *fvw_unfilled_row_query(const FvwSearch *search);
-extern const char *fvw_unfit_row_query(const FvwSearch *search, int32 tag, bool tags_signatures);
+extern const char *fvw_unfit_row_query(const FvwSearch *search);
+
+/*
+ * Gives a row if some track has no words, without a scan if the words have their index. It is NULL
+ * if a constraint rules that out.
+ */
+extern const char *fvw_missing_words_query(const FvwSearch *search);
 
 /* Gives place, track, hits and similarity. */
 extern const char *fvw_search_query(const FvwSearch *search);

@@ -73,7 +73,7 @@ count_tracks(const FvwSearch *search, const FvwParameters *parameters)
 
 /* Raises an error that names the row which the query gives, if it gives one. */
 static void
-refuse_row(const FvwSearch *search, const char *query, const FvwParameters *parameters, int32 tag)
+refuse_row(const FvwSearch *search, const char *query, const FvwParameters *parameters)
 {
 	if (query == NULL)
 		return;
@@ -85,7 +85,7 @@ refuse_row(const FvwSearch *search, const char *query, const FvwParameters *para
 	NullableDatum words_tag = fvw_planned_value(0, 1);
 	const char *row = psprintf("track \"%s\" of %s",
 		key.isnull ? "NULL" : TextDatumGetCString(key.value), fvw_qualified_name(search->relation));
-	bool has_other_words = !words_tag.isnull && DatumGetInt32(words_tag.value) != tag;
+	bool has_other_words = !words_tag.isnull && DatumGetInt32(words_tag.value) != search->tag;
 
 	if (words_tag.isnull || (!has_other_words && DatumGetBool(fvw_planned_value(0, 2).value)))
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
@@ -100,10 +100,12 @@ refuse_row(const FvwSearch *search, const char *query, const FvwParameters *para
 				"facevw_codebooks lists the codebooks' tags, and words[1] is a row's."));
 }
 
-/* The default search: it compares every signature, or enough of them, and skips no row. */
-static void
-choose_reach(FvwSearch *search, const FvwMethod *method, const FvwParameters *parameters, int32 tag,
-	bool tags_signatures)
+/*
+ * The default search compares every signature, or enough of them. Returns whether it has also made
+ * sure that no row's words are missing.
+ */
+static bool
+choose_reach(FvwSearch *search, const FvwMethod *method, const FvwParameters *parameters)
 {
 	bool reads_tags;
 
@@ -116,7 +118,7 @@ choose_reach(FvwSearch *search, const FvwMethod *method, const FvwParameters *pa
 	{
 		/* The index compares bare directions, so it would not notice another codebook's. */
 		bool suits_index =
-			tags_signatures && !search->fetches_by_key &&
+			search->tags_signatures && !search->fetches_by_key &&
 			ARR_NDIM(DatumGetArrayTypeP(parameters->values[FVW_CONFIRMED_PARAMETER].value)) == 0;
 
 		search->reach = suits_index ? FVW_EVERY_TRACK_BY_INDEX : FVW_EVERY_TRACK;
@@ -138,10 +140,15 @@ choose_reach(FvwSearch *search, const FvwMethod *method, const FvwParameters *pa
 		}
 		reads_tags = tracks <= FEW_TRACKS;
 	}
-	refuse_row(search,
-		reads_tags ? fvw_unfit_row_query(search, tag, tags_signatures)
-				   : fvw_unfilled_row_query(search),
-		parameters, tag);
+
+	/* A query that reads every row anyway checks them as it goes. A shard cannot do that for it. */
+	search->checks_each_row = reads_tags && search->reach == FVW_EVERY_TRACK &&
+							  search->tags_signatures && !search->needs_hits &&
+							  search->shards == NIL;
+	if (!search->checks_each_row)
+		refuse_row(search,
+			reads_tags ? fvw_unfit_row_query(search) : fvw_unfilled_row_query(search), parameters);
+	return reads_tags;
 }
 
 /* Adds the confirmed tracks' words, signatures and keypoints to the probe's. */
@@ -162,9 +169,11 @@ add_confirmed(FvwSearch *search, FvwParameters *parameters)
 	search->confirmed_rows = DatumGetInt64(fvw_planned_value(0, FVW_CONFIRMED_PARAMETER).value);
 }
 
-/* Returns the error if the query failed on a value, and lets any other error through. */
-static ErrorData *
-try_query(const char *query, const FvwParameters *parameters, DestReceiver *rows)
+/* An operator that meets mixed codebooks cannot tell which row it was given, so this looks it up.
+ */
+static void
+run_naming_rows(
+	const FvwSearch *search, const char *query, const FvwParameters *parameters, DestReceiver *rows)
 {
 	MemoryContext memory = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -187,9 +196,24 @@ try_query(const char *query, const FvwParameters *parameters, DestReceiver *rows
 	PG_END_TRY();
 	MemoryContextSwitchTo(memory);
 	CurrentResourceOwner = owner;
-	if (error != NULL && error->sqlerrcode != ERRCODE_DATA_EXCEPTION)
-		ReThrowError(error);
-	return error;
+	if (error == NULL)
+		return;
+	if (error->sqlerrcode == ERRCODE_DATA_EXCEPTION ||
+		(error->sqlerrcode == ERRCODE_NULL_VALUE_NOT_ALLOWED && search->checks_each_row))
+		refuse_row(search, fvw_unfit_row_query(search), parameters);
+	ReThrowError(error);
+}
+
+static void
+refuse_missing_words(const FvwSearch *search, const FvwParameters *parameters)
+{
+	const char *query = fvw_missing_words_query(search);
+
+	if (query == NULL)
+		return;
+	run_naming_rows(search, query, parameters, NULL);
+	if (SPI_processed > 0)
+		refuse_row(search, fvw_unfit_row_query(search), parameters);
 }
 
 void
@@ -201,14 +225,15 @@ fvw_run_search(
 	bool has_confirmed =
 		ARR_NDIM(DatumGetArrayTypeP(parameters->values[FVW_CONFIRMED_PARAMETER].value)) > 0;
 	bool is_blank = query->count == 0;
-	bool tags_signatures = false;
+	bool has_checked_words = false;
 
+	search->tag = query->tag;
 	if (!signature.isnull)
 	{
 		FvwSignature probe = fvw_signature_from_datum(signature.value);
 
 		/* A raw signature belongs to no codebook, and 0.1.0's catalog has no facevw_tag. */
-		tags_signatures =
+		search->tags_signatures =
 			probe.tag == query->tag && OidIsValid(get_namespace_oid("facevw_internal", true));
 		is_blank |= fvw_signature_is_blank(&probe);
 	}
@@ -221,17 +246,10 @@ fvw_run_search(
 	search->shards = find_shards(search);
 	search->fetches_by_key = search->is_among && count_tracks(search, parameters) <= FEW_KEYS;
 	if (search->is_complete)
-		choose_reach(search, method, parameters, query->tag, tags_signatures);
+		has_checked_words = choose_reach(search, method, parameters);
+	if (!has_checked_words)
+		refuse_missing_words(search, parameters);
 	if (has_confirmed)
 		add_confirmed(search, parameters);
-
-	ErrorData *error = try_query(fvw_search_query(search), parameters, rows);
-
-	/* An operator that meets mixed codebooks cannot tell which row it was given. */
-	if (error != NULL)
-	{
-		refuse_row(search, fvw_unfit_row_query(search, query->tag, tags_signatures), parameters,
-			query->tag);
-		ReThrowError(error);
-	}
+	run_naming_rows(search, fvw_search_query(search), parameters, rows);
 }
