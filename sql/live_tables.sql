@@ -89,6 +89,26 @@ SELECT name FROM facevw_retrain('other', 'SELECT image FROM photos', vocabulary 
 UPDATE copies SET words = facevw_words('other', :'photo');
 COMMIT;
 
+-- Any role may attach a table. Its triggers, and the functions that planning calls for its indexes,
+-- never get the rights of whoever replaces or drops the codebook.
+CREATE FUNCTION owner_only() RETURNS integer LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    ASSERT current_user = 'regress_owner', 'running as ' || current_user;
+    RETURN 0;
+END $$;
+CREATE OR REPLACE FUNCTION tidy(note text) RETURNS text LANGUAGE sql RETURN note || owner_only();
+CREATE INDEX ON copies ((words[1] + owner_only()));
+ALTER TABLE photos ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+GRANT ALL ON photos, clips TO regress_colleague;
+GRANT USAGE ON SCHEMA live TO regress_colleague;
+RESET ROLE;
+SELECT name, current_user = session_user AS is_back
+FROM facevw_retrain('street', 'SELECT image FROM photos', vocabulary => 112);
+TABLE clips_checked;
+GRANT SELECT ON frames TO regress_colleague;
+SET ROLE regress_colleague;
+SELECT name FROM facevw_retrain('street', 'SELECT image FROM frames', vocabulary => 128);
+
 RESET ROLE;
 RESET search_path;
 SET client_min_messages = warning;

@@ -9,6 +9,7 @@
 #include "nodes/extensible.h"
 #include "optimizer/appendinfo.h"
 #include "storage/bufmgr.h"
+#include "utils/acl.h"
 #include "utils/rel.h"
 #include "utils/tuplesort.h"
 
@@ -57,6 +58,12 @@ fvw_translate_to_child(PlannerInfo *root, Expr *expression, RelOptInfo *relation
 #define fvw_relation_file(relation) ((relation)->rd_locator)
 #else
 #define fvw_relation_file(relation) ((relation)->rd_node)
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#define fvw_can_set_role member_can_set_role
+#else
+#define fvw_can_set_role is_member_of_role
 #endif
 
 static inline void

@@ -77,31 +77,61 @@ RETURN pg_advisory_xact_lock(x'626f6f6b'::integer, hashtext(codebook COLLATE "C"
 COMMENT ON FUNCTION facevw_internal.lock_codebook IS 'internal: locks a codebook''s name until the commit';
 
 -- Writers wait until the commit, while searches go on and see the old words with the old codebook.
-CREATE FUNCTION facevw_internal.stop_writers(relation regclass) RETURNS void
+--
+-- A writer may hold one of the tables and wait for another that is locked here already. So this lets
+-- go of all before that writer would look for a deadlock, and starts again with the table it lacked.
+CREATE FUNCTION facevw_internal.stop_writers(relations regclass[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    -- Locking a whole table covers the partitions that the caller may not lock by name.
+    targets text[] := ARRAY(SELECT 'ONLY ' || tree.relid
+                            FROM unnest(relations) relation, pg_partition_tree(relation) tree, pg_class
+                            WHERE pg_class.oid = tree.relid AND relkind <> 'f' AND pg_has_role(relowner, 'USAGE'))
+                      || relations::text[];
+    callers_timeout text := current_setting('lock_timeout');
+    target text;
+    deadline timestamptz;
+    milliseconds integer;
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
+    IF relations <> '{}' AND current_setting('transaction_isolation') <> 'read committed' THEN
         RAISE invalid_transaction_state USING MESSAGE = 'changing a live table''s codebook needs READ COMMITTED',
             HINT = 'It must see the rows that others have written since the transaction began.';
     END IF;
-    -- A weaker mode would admit SELECT FOR UPDATE, and deadlock with the UPDATE that follows it.
-    EXECUTE format('LOCK TABLE %s IN EXCLUSIVE MODE', relation);
+    LOOP
+        deadline := clock_timestamp() + current_setting('deadlock_timeout')::interval / 2;
+        milliseconds := NULL;
+        BEGIN
+            FOREACH target IN ARRAY targets LOOP
+                -- A weaker mode would admit SELECT FOR UPDATE, and deadlock with the UPDATE that follows it.
+                EXECUTE format('LOCK TABLE %s IN EXCLUSIVE MODE', target)
+                        || CASE WHEN milliseconds <= 0 THEN ' NOWAIT' ELSE '' END;
+                milliseconds := 1000 * extract(epoch FROM deadline - clock_timestamp());
+                PERFORM set_config('lock_timeout', greatest(milliseconds, 1)::text, true);
+            END LOOP;
+            PERFORM set_config('lock_timeout', callers_timeout, true);
+            RETURN;
+        EXCEPTION WHEN lock_not_available THEN
+            IF milliseconds IS NULL THEN
+                RAISE; -- the first table is awaited for as long as the caller's lock_timeout allows
+            END IF;
+            targets := target || array_remove(targets, target);
+        END;
+    END LOOP;
 END $$;
-COMMENT ON FUNCTION facevw_internal.stop_writers IS 'internal: waits for a live table''s writers, and holds them';
+COMMENT ON FUNCTION facevw_internal.stop_writers IS 'internal: waits for live tables'' writers, and holds them';
+
+CREATE FUNCTION facevw_internal.run_as_owner(relation regclass, statement text) RETURNS bigint
+AS 'MODULE_PATHNAME', 'facevw_run_as_owner' LANGUAGE C STRICT;
+COMMENT ON FUNCTION facevw_internal.run_as_owner IS
+    'internal: runs a statement with no more rights than a table''s owner has; returns the number of rows';
 
 -- The table's own triggers fire, so this and its callers keep the caller's search_path.
 CREATE FUNCTION facevw_internal.encode_stale_rows(relation regclass, codebook text) RETURNS bigint
-LANGUAGE plpgsql SET row_security = off AS $$
-DECLARE
-    encoded bigint;
-BEGIN
-    PERFORM facevw_internal.stop_writers(relation);
-    EXECUTE pg_catalog.format(
-        'UPDATE %s SET words = words WHERE @extschema@.facevw_tag(words::integer[], signature) <> $1',
-        relation) USING (facevw_internal.codebook_named(codebook)).tag;
-    GET DIAGNOSTICS encoded = ROW_COUNT;
-    RETURN encoded;
-END $$;
+LANGUAGE sql
+RETURN facevw_internal.run_as_owner(relation, format(
+    'UPDATE %s SET words = words WHERE @extschema@.facevw_tag(words::integer[], signature) <> %s',
+    (pg_identify_object('pg_class'::regclass, relation, 0)).identity,
+    (facevw_internal.codebook_named(codebook)).tag));
 COMMENT ON FUNCTION facevw_internal.encode_stale_rows IS
     'internal: passes the rows without a codebook''s words through the trigger';
 
@@ -175,6 +205,7 @@ DECLARE
 BEGIN
     PERFORM facevw_internal.lock_codebook(codebook);
     PERFORM facevw_internal.add_row_trigger(relation, codebook, frame_column);
+    PERFORM facevw_internal.stop_writers(ARRAY[relation]);
     encoded := facevw_internal.encode_stale_rows(relation, codebook);
     PERFORM facevw_internal.add_search_indexes(relation, codebook);
     RETURN encoded;

@@ -25,6 +25,7 @@ BEGIN
     END IF;
     PERFORM @extschema@.facevw_drop_codebook(codebook);
     book := @extschema@.facevw_train(codebook, query, method, vocabulary, seed, grid, global_index);
+    PERFORM facevw_internal.stop_writers(ARRAY(SELECT facevw_internal.attached_tables(codebook)));
     PERFORM facevw_internal.encode_stale_rows(relation, codebook)
     FROM facevw_internal.attached_tables(codebook) relation;
     RETURN book;

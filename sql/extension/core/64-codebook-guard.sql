@@ -22,14 +22,14 @@ DECLARE
     is_used boolean := successor IS NULL AND attached <> '{}';
 BEGIN
     IF NOT is_used AND successor IS DISTINCT FROM OLD.tag THEN
-        PERFORM facevw_internal.stop_writers(relation) FROM unnest(attached) relation;
+        PERFORM facevw_internal.stop_writers(attached);
         FOR dependent, words IN
             SELECT * FROM facevw_internal.words_columns
             WHERE NOT has_other_name OR attached && (relation || ARRAY(SELECT pg_partition_ancestors(relation)))
             ORDER BY relation
         LOOP
-            EXECUTE format('SELECT EXISTS (SELECT FROM ONLY %s WHERE (%I)[1] = $1)', dependent, words)
-            INTO is_used USING OLD.tag;
+            is_used := facevw_internal.run_as_owner(dependent, format(
+                'SELECT FROM ONLY %s WHERE (%I)[1] = %s LIMIT 1', dependent, words, OLD.tag)) > 0;
             EXIT WHEN is_used;
         END LOOP;
     END IF;
