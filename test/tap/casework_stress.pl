@@ -54,6 +54,9 @@ my @calls = (
 	q{casework.place_hold(CASE, 'r', 's1')}, q{casework.release_hold(CASE, 's1')},
 	q{casework.open_case('new NUMBER')}, q{casework.close_case('spare')}, q{casework.reopen_case('spare')},
 	q{casework.assign(CASE, 'reader_1', 'reader')}, q{casework.unassign(CASE, 'reader_1')},
+	q{casework.gallery_model(CASE, NULL)}, q{casework.start_move('theft', 'next')}, q{casework.finish_move('theft', 'next')},
+	q{casework.keep_moved(CASE, 'next', ARRAY(SELECT facevw_internal.face(track, source => digest, embedding => embedding_of(digest))
+		FROM casework.frames_to_move(CASE, 'next', NULL)))},
 	q{casework.open_gallery(CASE, NULL)}, q{casework.keep_apart(CASE, TRACK, TRACK)},
 	q{casework.describe_source(CASE, 'sNUMBER', camera => 'c')}, q{casework.describe_track(CASE, TRACK, '{}')},
 	("casework.request_review(search) FROM casework.search($ask, track => TRACK, candidates => 2) LIMIT 1") x 3,
