@@ -41,8 +41,8 @@ enum
 #define LEAST_SCORE 0.5
 #define LEAST_LOOK_SCORE 0.05
 
-/* Boxes differ between detectors, so a face is kept if it is nearly as large as was asked. */
-#define SIZE_TOLERANCE 0.7
+/* A face is kept if its area is nearly that of a square as wide as was asked. */
+#define SIZE_TOLERANCE 0.9
 
 /*
  * The network also sees some faces that lie on their side, with a lower score and wrong landmarks.
@@ -295,7 +295,7 @@ keep_best(const Detection *detection, double least_score, FvwOutlines *found)
 	{
 		const FvwOutline *face = &found->items[i];
 		bool is_new =
-			fmax(face->width, face->height) >= SIZE_TOLERANCE * detection->area->smallest_face;
+			sqrt(face->width * face->height) >= SIZE_TOLERANCE * detection->area->smallest_face;
 
 		for (int better = 0; is_new && better < kept; better++)
 			is_new = !is_same_face(face, &found->items[better]);

@@ -6,6 +6,9 @@
 #include "base/host.h"
 #include "footage/workers.h"
 
+/* The embeddings of smaller faces are alike whoever they show, and would crowd the lists. */
+#define USUAL_SMALLEST_FACE 20
+
 /* Small pictures, which cost little, are enlarged, and huge ones are shrunk. */
 #define LARGEST_USUAL_SCALE 2
 #define CHEAP_PIXELS (640 * 480)
@@ -93,8 +96,9 @@ search_area(const FvwExamination *examination, FvwBox region)
 			? fmin(fmax(FVW_DETECTOR_FACE / smallest, fmin(cheap, 1)), sqrt(MOST_PIXELS / pixels))
 			: fmin(fmin(fmax(cheap, 1), LARGEST_USUAL_SCALE), sqrt(most / pixels));
 
-	return (FvwSearchArea){
-		region, scale, fmax(smallest, FVW_DETECTOR_FACE / scale), examination->facts.is_photo};
+	return (FvwSearchArea){region, scale,
+		fmax(smallest > 0 ? smallest : USUAL_SMALLEST_FACE, FVW_DETECTOR_FACE / scale),
+		examination->facts.is_photo};
 }
 
 static void

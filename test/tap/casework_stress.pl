@@ -64,6 +64,8 @@ my @calls = (
 	"casework.group_tracks($ask, 0.5)", "casework.in_both($ask, 's0', 's1', 0.5)", "casework.show_track($ask, TRACK)",
 	"casework.watch($ask, 'wNUMBER', track => TRACK)", q{casework.unwatch(CASE, 'wNUMBER')}, "casework.check_watch_list($ask, 0.5)",
 	q{casework.search_gallery(CASE, image, embedding_of('x'), 2, 'p', 'W-NUMBER') FROM (TABLE frames LIMIT 1) f},
+	q{casework.gallery_model(CASE, NULL)}, q{casework.start_move(CASE, 'm')}, q{casework.finish_move(CASE, 'm')},
+	q{count(*) FROM casework.frames_to_move(CASE, 'm', NULL)}, q{casework.keep_moved(CASE, 'm', '{}')},
 	q{casework.coverage(CASE)}, q{casework.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
 	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework.log_sheet($search, 'f')",
 	"casework.show_search($search)", "length(casework.report($search))",

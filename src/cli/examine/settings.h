@@ -22,7 +22,7 @@ typedef struct FvwFootageOptions
 /* clang-format off */
 #define FVW_FOOTAGE_OPTIONS(given) \
 	FVW_MODEL_OPTIONS((given).models), \
-	{"min-face", 0, "smallest face to find (default: 20, or less)", "PIXELS", &(given).min_face}, \
+	{"min-face", 0, "smallest face to find (default: 20)", "PIXELS", &(given).min_face}, \
 	{"rate", 0, "frames to examine in a second (default: 4)", "N", &(given).rate}, \
 	{"from", 0, "start, as seconds or [H:]MM:SS", "TIME", &(given).from}, \
 	{"to", 0, "end", "TIME", &(given).to}, \
