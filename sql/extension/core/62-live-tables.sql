@@ -80,6 +80,7 @@ COMMENT ON FUNCTION facevw_internal.lock_codebook IS 'internal: locks a codebook
 --
 -- A writer may hold one of the tables and wait for another that is locked here already. So this lets
 -- go of all before that writer would look for a deadlock, and starts again with the table it lacked.
+-- Each attempt waits longer than the last, up to half the deadlock_timeout.
 CREATE FUNCTION facevw_internal.stop_writers(relations regclass[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -89,6 +90,7 @@ DECLARE
                             WHERE pg_class.oid = tree.relid AND relkind <> 'f' AND pg_has_role(relowner, 'USAGE'))
                       || relations::text[];
     callers_timeout text := current_setting('lock_timeout');
+    attempts CONSTANT integer := 100;
     target text;
     deadline timestamptz;
     milliseconds integer;
@@ -97,8 +99,8 @@ BEGIN
         RAISE invalid_transaction_state USING MESSAGE = 'changing a live table''s codebook needs READ COMMITTED',
             HINT = 'It must see the rows that others have written since the transaction began.';
     END IF;
-    LOOP
-        deadline := clock_timestamp() + current_setting('deadlock_timeout')::interval / 2;
+    FOR attempt IN 1..attempts LOOP
+        deadline := clock_timestamp() + current_setting('deadlock_timeout')::interval / 2 * attempt / attempts;
         milliseconds := NULL;
         BEGIN
             FOREACH target IN ARRAY targets LOOP
@@ -117,6 +119,8 @@ BEGIN
             targets := target || array_remove(targets, target);
         END;
     END LOOP;
+    RAISE lock_not_available USING MESSAGE = format('the writers of %s never paused', relations),
+        HINT = 'Try again later, or let all transactions write these tables in the same order.';
 END $$;
 COMMENT ON FUNCTION facevw_internal.stop_writers IS 'internal: waits for live tables'' writers, and holds them';
 
