@@ -6,6 +6,14 @@ SELECT casework.request_review(:'secret_search'), casework.watch('other', 'secre
 SELECT ticket AS secret_ticket FROM casework.review_queue LIMIT 1 \gset
 SELECT casework.request_review(search, '{1}') FROM casework.search('theft', 'p', 'W-1', track => 'gate/1', candidates => 1);
 SELECT casework.watch('theft', 'p', 'W-1', 'first', track => 'gate/1');
+SELECT casework.add_person('theft', 'first', '{gate/1}'), casework.add_person('other', 'secret', '{secret/1}'),
+       casework.mark_track('theft', 'shop/3', 'bystander'), casework.mark_track('other', 'secret/2', 'bystander'),
+       casework.add_tracks('other', 'secret-1.mp4', walk('secret/0', 1, 1));
+SELECT casework.check_watch_list('theft', 'p', 'W-1');
+SELECT casework.open_references('custody'), casework.add_tracks('custody', 'photo', walk('known', 1, 0) || walk('secret', 2, 0)),
+       casework.grant_references('custody', 'theft');
+SELECT casework.search_references('theft', 'p', 'W-1', 'custody', embedding => embedding_of(1), candidates => 1);
+SELECT casework.open_references('secrets'), casework.grant_references('secrets', 'other'), casework.grant_references('custody', 'other');
 CREATE ROLE regress_all IN ROLE facevw_manager, facevw_investigator, facevw_reviewer, facevw_auditor, facevw_reader;
 \o
 
@@ -75,7 +83,7 @@ SELECT proname, format('SELECT * FROM casework.%s(%s)', proname, (
     FROM unnest(proargtypes) WITH ORDINALITY a (type, n) WHERE n <= pronargs - pronargdefaults)) AS statement,
     CASE proargnames[1] WHEN 'search' THEN :'secret_search' WHEN 'ticket' THEN :'secret_ticket' ELSE 'other' END AS target
 FROM routines
-WHERE pronamespace = 'casework'::regnamespace AND prosecdef AND proname NOT IN ('open_case', 'erase_expired', 'purge_step');
+WHERE pronamespace = 'casework'::regnamespace AND prosecdef AND proname NOT IN ('open_case', 'open_references', 'erase_expired', 'purge_step');
 SELECT regexp_replace(real, 'function .*', 'function') AS answer, every(real = invented) AS as_if_absent, count(*)
 FROM people, calls, replace(try(person, format(statement, target)), target, 'X') real,
      replace(try(person, format(statement, 'absent')), 'absent', 'X') invented

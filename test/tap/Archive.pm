@@ -77,7 +77,7 @@ SELECT casework.add_tracks('theft', 'more', ARRAY[casework.face('new', embedding
 SELECT track FROM casework.search('theft', 'find', 'W-1', embedding => array_fill(1, '{32}'), candidates => 1);
 SELECT track FROM casework.search('theft', 'find', 'W-1', track => 'person04/track1', candidates => 1);
 RESET SESSION AUTHORIZATION;
-SELECT case_name, casework.verify_log(case_name, head) FROM archive.heads ORDER BY 1;
+SELECT count(*) > 1, every(casework.verify_log(case_name, head)) FROM archive.heads;
 SELECT has_table_privilege('investigator_1', '"face tools".facevw_codebooks', 'SELECT');
 SET SESSION AUTHORIZATION facevw_casework;
 SELECT count(*) FROM casework_store.frames;
@@ -93,8 +93,7 @@ person01/track2
 1
 new
 person04/track2
-fraud|t
-theft|t
+t|t
 f
 0
 EXPECTED

@@ -194,6 +194,12 @@ SELECT casework.observe(ticket, 'ears', 'alike'), casework.review(ticket, 'incon
 SET SESSION AUTHORIZATION reviewer_2;
 SELECT casework.review(ticket, 'same', 'the ear agrees') FROM casework.review_queue;
 RESET SESSION AUTHORIZATION;
+SELECT casework.add_person('theft', 'Red cap', '{person01/track1}', '{"alias": "Jürgen"}'), casework.open_references('custody'),
+       casework.add_tracks('custody', 'photo', ARRAY[casework.face('known', embedding => :'embedding')]),
+       casework.add_person('custody', 'C-1', '{known}'), casework.grant_references('custody', 'theft'),
+       casework.mark_track('fraud', 'person03/track2', 'bystander');
+SELECT casework.search_references('theft', 'find', 'W-1', 'custody', person => 'Red cap');
+SELECT casework.settle_hit(case_name, watch, track, 'dismissed') FROM (TABLE casework.watch_hits LIMIT 1) hit;
 SELECT casework.erase_track('theft', 'person02/track2', 'a bystander'), casework.place_hold('theft', 'appeal');
 
 CREATE TABLE heads AS SELECT case_name, casework.log_head(case_name) AS head FROM casework.cases;

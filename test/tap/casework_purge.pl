@@ -30,6 +30,14 @@ SELECT casework.request_review(search, '{1}')
 FROM casework.search('theft', 'p', 'W-1', (SELECT image FROM probe), embedding_of('erased', 'b')) LIMIT 1;
 SELECT casework.search('theft', 'p', 'W-1', track => 'ErasedName');
 SELECT casework.watch('theft', 'p', 'W-1', 'ErasedWatch', track => 'ErasedName');
+SELECT casework.add_person('theft', 'ErasedLabel', '{ErasedName}', '{"note": "ErasedAlias"}');
+SELECT casework.watch('theft', 'p', 'W-1', 'kept', embedding => embedding_of('erased', 'd'), min_likeness => 0.9);
+SELECT casework.check_watch_list('theft', 'p', 'W-1', 0.9);
+SELECT casework.settle_hit('theft', 'kept', 'ErasedName', 'dismissed', 'ErasedOutcome');
+SELECT casework.open_references('custody'), casework.add_tracks('custody', 'photo', ARRAY[casework.face('one', embedding => embedding_of('known'))]),
+       casework.describe_source('custody', 'photo', metadata => '{"name": "ErasedParticular"}'),
+       casework.add_person('custody', 'ErasedReference', '{one}'), casework.grant_references('custody', 'theft');
+SELECT casework.search_references('theft', 'p', 'W-1', 'custody', track => 'person01/track1');
 SET SESSION AUTHORIZATION reviewer_1;
 SELECT casework.observe(ticket, 'ears', 'ErasedObservation'), casework.review(ticket, 'same', 'ErasedWithdrawn'),
        casework.amend_verdict(ticket, 'same', 'ErasedVerdict') FROM casework.review_queue;
@@ -51,7 +59,7 @@ my %traces = (
 	signature => pack('H*', $signature),
 	'raw signature' => pack('H*', $raw),
 	words => pack('l*', split /,/, $words),
-	map { lc $_ => "Erased$_" } qw(Name Note Watch Verdict Withdrawn Observation Camera));
+	map { lc $_ => "Erased$_" } qw(Name Note Watch Label Alias Outcome Reference Particular Verdict Withdrawn Observation Camera));
 
 sub traces_found
 {
@@ -77,6 +85,7 @@ my $connection = $node->connstr('postgres');
 append_to_file("$folder/search.sql",
 	q{SELECT casework.search('theft', 'p', 'W-1', embedding => embedding_of('erased', 'c'));});
 sql_as($node, 'postgres', <<"SQL");
+SELECT casework.erase_person('custody', 'ErasedReference', 'acquitted');
 BEGIN;
 SELECT casework.erase_track('theft', 'ErasedName', 'a bystander'), casework.erase_track('album', 'pixels', 'the same'),
        casework.erase_case('whole', 'the same');

@@ -16,6 +16,7 @@ srand($ENV{FACEVW_SEED} // 14);
 sql_as($node, 'postgres', <<'SQL');
 GRANT facevw_manager, facevw_auditor TO investigator_1;
 SELECT casework.open_case(name) FROM unnest('{album,spare}'::text[]) name;
+SELECT casework.open_references('custody');
 SELECT casework.assign(case_name, person, duty) FROM casework.cases, (VALUES
     ('investigator_1', 'investigator'), ('investigator_1', 'manager'), ('investigator_1', 'auditor'),
     ('reviewer_1', 'reviewer'), ('reviewer_2', 'reviewer')) staff (person, duty);
@@ -28,6 +29,7 @@ RETURN ARRAY(SELECT casework.face('t' || n + substr(track, 8, 1)::integer, frame
              FROM frames WHERE track ~ '[12]/track1');
 GRANT SELECT ON frames TO PUBLIC;
 SELECT casework.add_tracks(case_name, 's0', some_faces(0)) FROM casework.cases;
+SELECT casework.grant_references('custody', 'theft'), casework.watch('theft', 'p', 'W-0', 'always', NULL, embedding_of('person01'), min_likeness => 0.5);
 SQL
 my $at_start = sql_as($node, 'postgres', 'SELECT sum(tracks) FROM casework.cases');
 
@@ -66,6 +68,17 @@ my @calls = (
 	q{casework.search_gallery(CASE, image, embedding_of('x'), 2, 'p', 'W-NUMBER') FROM (TABLE frames LIMIT 1) f},
 	q{casework.gallery_model(CASE, NULL)}, q{casework.start_move(CASE, 'm')}, q{casework.finish_move(CASE, 'm')},
 	q{count(*) FROM casework.frames_to_move(CASE, 'm', NULL)}, q{casework.keep_moved(CASE, 'm', '{}')},
+	(q{casework.add_person(CASE, 'pNUMBER', ARRAY[TRACK])}) x 2, q{casework.describe_person(CASE, 'pNUMBER', metadata => '{}')},
+	q{casework.link_track(CASE, 'pNUMBER', TRACK)}, q{casework.unlink_track(CASE, 'pNUMBER', TRACK)},
+	q{casework.merge_persons(CASE, 'p1', 'pNUMBER')}, q{casework.split_person(CASE, 'pNUMBER', ARRAY[TRACK], 'pSERIAL')},
+	q{casework.mark_track(CASE, TRACK, 'bystander')}, q{casework.erase_person(CASE, 'pNUMBER', 'r')},
+	"casework.suggest_persons($ask, 0.5)", "casework.search($ask, person => 'pNUMBER')",
+	"casework.watch($ask, 'vNUMBER', person => 'pNUMBER', min_likeness => 0.5)", q{casework.settle_hit(CASE, 'always', TRACK, 'dismissed')},
+	q{casework.open_references('gallery NUMBER')}, q{casework.revoke_references('custody', 'theft')},
+	(q{casework.grant_references('custody', 'theft')}) x 2, q{casework.name_photo('custody', repeat('NUMBER', 64), 'pNUMBER', NULL)},
+	(q{casework.request_review(search) FROM casework.search_references('theft', 'p', 'W-1', 'custody', (SELECT image FROM frames LIMIT 1), embedding_of('x')) LIMIT 1}) x 3,
+	(q{'change', casework.add_tracks('custody', 'sNUMBER', some_faces(SERIAL))}, q{'change', -casework.erase_source('custody', 'sNUMBER', 'r')}) x 2,
+	(map { "count(v::text) FROM casework.$_ v" } qw(persons timelines marks watch_hits galleries reference_results)),
 	q{casework.coverage(CASE)}, q{casework.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
 	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework.log_sheet($search, 'f')",
 	"casework.show_search($search)", "length(casework.report($search))",

@@ -148,7 +148,8 @@ $node->safe_psql('copy', (run_command([ 'pg_dump', $node->connstr('old') ]))[0])
 like(($node->psql('old', 'ALTER EXTENSION facevw_casework UPDATE'))[2], qr/ALTER EXTENSION facevw UPDATE first/, 'the core goes first');
 $node->safe_psql('old', "ALTER EXTENSION $_ UPDATE") for @extensions;
 is($node->safe_psql($_, <<'SQL'), "t\n3\nsignatures\nembeddings\nerased\n2\n0\n3\na|one model\nt", "$_: each case stands alone") for qw(old copy);
-SELECT ARRAY(SELECT s::text FROM casework.show_search((SELECT min(search) FROM answer)) s) = ARRAY(SELECT a::text FROM answer a);
+SELECT ARRAY(SELECT to_jsonb(s) - '{min_likeness,expected_strangers}'::text[] FROM casework.show_search((SELECT min(search) FROM answer)) s)
+     = ARRAY(SELECT to_jsonb(a) FROM answer a);
 SELECT count(*) FROM casework.search('a', 'p', 'W-1', track => '1', candidates => 29) fresh JOIN answer old USING (track, fpir)
 JOIN shots USING (track), shots probe WHERE probe.track = '1' AND abs(1 - fresh.similarity - (shots.embedding <=> probe.embedding)) < 1e-6;
 SELECT similarity_of FROM casework.searches ORDER BY started_at;

@@ -128,6 +128,10 @@ CREATE TABLE watches (
     track_id bigint,
     embeddings real[],
     image bytea,
+    person_id text,
+    min_likeness float8,
+    embedding real[], -- this and the width spare each arrival the work of encoding a photo
+    width integer,
     UNIQUE (case_id, name)
 );
 COMMENT ON TABLE watches IS 'the probes on each case''s watch list';
@@ -244,7 +248,7 @@ COMMENT ON TABLE verdicts IS 'record: one reviewer''s verdict on one candidate';
 CREATE TYPE casework.candidate AS (
     search text, place integer, person integer, track text, source text, camera text, location text,
     seen_at timestamptz, start_seconds float8, end_seconds float8, face_pixels integer,
-    hits integer, similarity real, likeness real, fpir float8
+    hits integer, similarity real, likeness real, fpir float8, min_likeness float8, expected_strangers float8
 );
 COMMENT ON TYPE casework.candidate IS 'a row of an answer: a track for a person to review';
 

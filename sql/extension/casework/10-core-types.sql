@@ -10,6 +10,7 @@ COMMENT ON DOMAIN query IS 'facequery';
 
 -- The raw signature is the embedding in the form that facevw_group takes.
 ALTER TABLE tracks ADD signature signature, ADD raw_signature signature, ADD embedding real[];
+ALTER TABLE tracks ADD mark text; -- 'no face' or 'bystander'
 ALTER TABLE tracks ALTER embedding SET STORAGE MAIN;
 CREATE INDEX tracks_by_image ON tracks USING gin (words @core@.facevw_ops)
     WITH (fastupdate = off) WHERE kind = 'image';

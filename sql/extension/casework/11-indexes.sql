@@ -9,6 +9,9 @@ CREATE INDEX ON tracks (source_id, end_seconds) WHERE end_seconds IS NOT NULL;
 CREATE INDEX tracks_on_hold ON tracks (case_id) WHERE hold IS NOT NULL;
 CREATE INDEX tracks_by_expiry ON tracks (case_id, keep_until) WHERE keep_until IS NOT NULL;
 CREATE INDEX tracks_by_tag ON tracks ((words[1])); -- the core asks whether a dropped codebook is in use
+CREATE INDEX tracks_marked ON tracks (case_id) WHERE mark IS NOT NULL;
+CREATE INDEX tracks_shuffled ON tracks (case_id, hashtext(name)) WHERE mark IS NULL; -- see sample_widths
+CREATE INDEX ON separations (case_id);
 CREATE INDEX ON separations (other_id);
 CREATE INDEX ON log (case_id, action, ended_at);
 CREATE INDEX ON particulars (source_id) WHERE source_id IS NOT NULL;

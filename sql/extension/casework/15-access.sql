@@ -4,6 +4,7 @@
 --   1. The table "cases". Every call reads it first, if only through my_cases. use_codebook locks it
 --      against all changes, and the last step of a purge against everything.
 --   2. The rows of the cases that a call changes, in the order of their numbers: see lock_case.
+--      Reference galleries have negative numbers, and so come first: see lock_for_erasure.
 --   3. All other rows, and codebooks. They belong to one case, so the holder of its row meets nobody.
 -- Questions take only the first. They add rows of their own, and skip the log's locked tips.
 

@@ -9,16 +9,19 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION add_member IS 'stores a duty, unless the person has it; ended ones stay as they are';
 
-CREATE FUNCTION casework.open_case(case_name text, metadata jsonb DEFAULT NULL) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    id integer := nextval('cases_case_id_seq');
+CREATE FUNCTION new_case(id integer, case_name text, metadata jsonb) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO cases (case_id, name, metadata) VALUES (id, require_text(case_name, 'case name'), metadata);
     PERFORM add_member(id, session_user, 'manager');
     PERFORM append(new_entry(find_case(case_name, '{manager}'), 'open case'));
 EXCEPTION WHEN unique_violation THEN
     PERFORM refuse('duplicate_object', format('the case name "%s" is taken', case_name), 'Choose another.');
+END $$;
+COMMENT ON FUNCTION new_case IS 'opens a case or a reference gallery under this number';
+
+CREATE FUNCTION casework.open_case(case_name text, metadata jsonb DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM new_case(nextval('cases_case_id_seq')::integer, case_name, metadata);
 END $$;
 COMMENT ON FUNCTION casework.open_case IS 'opens a case, with the caller as its manager';
 

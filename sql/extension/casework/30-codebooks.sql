@@ -66,8 +66,9 @@ BEGIN
     ELSE
         PERFORM refresh_tracks(it, track_ids);
     END IF;
+    PERFORM check_arrivals(it, track_ids);
 END $$;
-COMMENT ON FUNCTION finish_tracks IS 'counts and encodes tracks whose frames have changed';
+COMMENT ON FUNCTION finish_tracks IS 'counts and encodes tracks whose frames have changed, and shows them to the watches';
 
 CREATE FUNCTION encode_probe(it cases, images bytea[], embeddings real[],
                              OUT query query, OUT signature signature, OUT embedding real[])

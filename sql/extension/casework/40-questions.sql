@@ -2,11 +2,14 @@
 -- Those in between go into one statement, so that they share a snapshot: a retraining that commits
 -- meanwhile changes neither the codebook nor the words.
 
+CREATE TYPE probe AS (track_id bigint, query query, signature signature, embedding real[], width integer);
+COMMENT ON TYPE probe IS 'a photo or a track to compare with; a person has one for each of their tracks';
+
 CREATE TYPE question AS (
     it cases, entry log, about particulars, book codebooks,
     query query, signature signature, embedding real[], probe_track_id bigint,
     source_ids bigint[], seen_from timestamptz, seen_until timestamptz,
-    source_names text[], named_ids bigint[], results results[]
+    source_names text[], named_ids bigint[], results results[], probes probe[]
 );
 COMMENT ON TYPE question IS 'a question while it is answered';
 
@@ -49,7 +52,8 @@ BEGIN
     q.it := it;
     q.book := book;
     q.entry := entry;
-    RETURN q;
+    RETURN with_details(q, jsonb_build_object(
+        'marked_tracks', (SELECT nullif(count(*), 0) FROM tracks WHERE case_id = it.case_id AND mark IS NOT NULL)));
 END $$;
 COMMENT ON FUNCTION with_gallery IS 'finds the case''s codebook, and notes it for the log';
 
@@ -109,6 +113,36 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_probe IS 'encodes the probe, and notes it for the log';
 
+-- A person's first track stands for them in the log and before reviewers. Each of their tracks is a
+-- probe of its own, since the mean of a frontal face and a profile may be like neither.
+CREATE FUNCTION with_probe_or_person(q question, image bytea, embedding float8[], track text, person text)
+RETURNS question LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    who persons;
+    own bigint[];
+BEGIN
+    IF person IS NOT NULL THEN
+        who := find_person(q.it, person);
+        own := firm_tracks(who);
+        IF num_nonnulls(image, embedding, track) > 0 THEN
+            PERFORM refuse('invalid_parameter_value', 'both a person and another probe were given', 'Give one of them.');
+        ELSIF own = '{}' THEN
+            PERFORM refuse('object_not_in_prerequisite_state', format('person "%s" has no track that is more than suggested', person),
+                           'casework.link_track gives them one.');
+        END IF;
+        track := (SELECT name FROM tracks WHERE track_id = own[1]);
+        q := with_details(q, about_person(who) || jsonb_build_object('person_tracks', cardinality(own)));
+    END IF;
+    q := with_probe(q, image, embedding::real[], track);
+    q.probes := ROW(q.probe_track_id, q.query, q.signature, q.embedding,
+                    (SELECT width(box) FROM frames WHERE frame_id = (q.about).frame_id))::probe || ARRAY(
+        SELECT ROW(id, CASE t.kind WHEN 'image' THEN (encode_probe(q.it, ARRAY(SELECT f.image FROM frames f WHERE f.track_id = id), NULL)).query END,
+                   t.signature, t.embedding, (SELECT width(box) FROM frames WHERE frame_id = t.frame_id))::probe
+        FROM unnest(own[2:]) id, LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t);
+    RETURN q;
+END $$;
+COMMENT ON FUNCTION with_probe_or_person IS 'with_probe, where the probe may also be a person';
+
 CREATE FUNCTION with_filters(
     q question, source_names text[], cameras text[], locations text[], seen_from timestamptz,
     seen_until timestamptz, source_metadata jsonb)
@@ -142,7 +176,7 @@ CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestam
 RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM tracks t
-    WHERE t.case_id = of_case
+    WHERE t.case_id = of_case AND t.mark IS NULL
       AND (source_ids IS NULL OR t.source_id = ANY (source_ids))
       AND (seen_from IS NULL AND seen_until IS NULL OR (
           SELECT s.started_at IS NULL
@@ -152,11 +186,16 @@ BEGIN ATOMIC
                      <= coalesce(seen_until, 'infinity')
           FROM sources s WHERE s.source_id = t.source_id));
 END;
-COMMENT ON FUNCTION gallery IS 'the tracks that pass the filters';
+COMMENT ON FUNCTION gallery IS 'the tracks that pass the filters, and have no mark';
 
 CREATE FUNCTION likeness(embedding real[], signature signature, other_embedding real[], other_signature signature)
 RETURNS real LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN embedding IS NULL THEN similarity(signature, other_signature)
             ELSE (1 - distance(embedding, other_embedding))::real END;
 COMMENT ON FUNCTION likeness IS 'the cosine of two embeddings or, in a case of pixels, of two signatures';
+
+CREATE FUNCTION best_likeness(probes probe[], of_embedding real[], of_signature signature) RETURNS real
+LANGUAGE sql IMMUTABLE
+RETURN (SELECT max(likeness(embedding, signature, of_embedding, of_signature)) FROM unnest(probes));
+COMMENT ON FUNCTION best_likeness IS 'a track''s likeness to the probe that is most like it';
 

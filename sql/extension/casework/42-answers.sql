@@ -19,6 +19,7 @@ BEGIN
             EXECUTE 'SELECT greatest(count(*), 1) FROM gallery($1, $2, $3, $4)' INTO gallery_size
             USING logged.case_id, q.source_ids, q.seen_from, q.seen_until;
         END IF;
+        gallery_size := gallery_size * coalesce(cardinality(q.probes), 1);
         logged.summary := logged.summary || jsonb_build_object(
             'fpir_from', rate_from, 'fpir_score', coalesce(score, 'similarity'), 'fpir_tracks', gallery_size);
     END IF;
@@ -40,7 +41,8 @@ BEGIN
                    CASE t.kind WHEN 'image' THEN region_hits(t.words, q.query) END, f.image_sha256,
                    NULL)::results
         FROM unnest(track_ids, people) WITH ORDINALITY listed (track_id, person, place),
-             LATERAL (SELECT *, hits(words, q.query), likeness(q.embedding, q.signature, embedding, signature)
+             LATERAL (SELECT *, hits(words, q.query), CASE WHEN cardinality(q.probes) > 1 THEN best_likeness(q.probes, embedding, signature)
+                                 ELSE likeness(q.embedding, q.signature, embedding, signature) END AS likeness
                       FROM tracks WHERE track_id = listed.track_id OFFSET 0) t,
              LATERAL (SELECT * FROM sources WHERE source_id = t.source_id OFFSET 0) s,
              LATERAL (SELECT box, image_sha256 FROM frames WHERE frame_id = t.frame_id OFFSET 0) f);
@@ -53,7 +55,9 @@ COMMENT ON FUNCTION with_results IS 'scores the tracks that answer a question, a
 CREATE FUNCTION saved_answer(search text) RETURNS SETOF casework.candidate LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT entry, place, person, track, source, camera, location, seen_at, start_seconds, end_seconds,
-           face_pixels, hits, similarity, likeness, fpir
+           face_pixels, hits, similarity, likeness, fpir,
+           (SELECT (details -> 'min_likeness')::float8 FROM particulars WHERE entry = search),
+           (SELECT (details -> 'expected_strangers')::float8 FROM particulars WHERE entry = search)
     FROM results WHERE entry = search ORDER BY place;
 END;
 COMMENT ON FUNCTION saved_answer IS 'the results of a logged question';

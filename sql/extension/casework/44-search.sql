@@ -36,6 +36,26 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION best_first IS 'the tracks most like the probe, as the core ranks them';
 
+-- The best tracks for a person are among the best for one of their tracks.
+CREATE FUNCTION best_for_probes(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    one probe;
+    listed bigint[] := '{}';
+BEGIN
+    IF cardinality(q.probes) = 1 THEN
+        RETURN best_first(q, wanted);
+    END IF;
+    FOREACH one IN ARRAY q.probes LOOP
+        SELECT one.query, one.signature, one.embedding INTO q.query, q.signature, q.embedding;
+        listed := listed || best_first(q, wanted + cardinality(q.probes));
+    END LOOP;
+    RETURN ARRAY(SELECT id FROM (SELECT unnest(listed) EXCEPT SELECT track_id FROM unnest(q.probes)) others (id),
+                        LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t
+                 ORDER BY best_likeness(q.probes, embedding, signature) DESC NULLS LAST,
+                          (SELECT max(hits(t.words, query)) FROM unnest(q.probes) WHERE t.signature IS NULL) DESC, name LIMIT wanted);
+END $$;
+COMMENT ON FUNCTION best_for_probes IS 'best_first, for a probe or a person';
+
 CREATE FUNCTION require_count(candidates integer) RETURNS integer LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF candidates IS NULL OR candidates NOT BETWEEN 1 AND 10000 THEN
@@ -51,16 +71,16 @@ CREATE FUNCTION casework.search(
     image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL, track text DEFAULT NULL,
     candidates integer DEFAULT 10, sources text[] DEFAULT NULL, cameras text[] DEFAULT NULL,
     locations text[] DEFAULT NULL, seen_from timestamptz DEFAULT NULL, seen_until timestamptz DEFAULT NULL,
-    source_metadata jsonb DEFAULT NULL)
+    source_metadata jsonb DEFAULT NULL, person text DEFAULT NULL)
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'search', purpose, authorisation);
 BEGIN
     q := with_details(q, jsonb_build_object('candidates', require_count(candidates)));
     RETURN QUERY SELECT a.*
-    FROM with_filters(with_probe(with_gallery(q), image, embedding::real[], track),
+    FROM with_filters(with_probe_or_person(with_gallery(q), image, embedding, track, person),
                       sources, cameras, locations, seen_from, seen_until, source_metadata) asked,
-         answer(with_results(asked, best_first(asked, candidates))) a;
+         answer(with_results(asked, best_for_probes(asked, candidates))) a;
 END $$;
 COMMENT ON FUNCTION casework.search IS 'the case''s tracks most like a probe, best first; logged';
 

@@ -1,59 +1,64 @@
 -- The questions about people, which rest on the likeness of their tracks. Each is logged like a search.
 
-CREATE FUNCTION with_likeness(q question, min_likeness float8) RETURNS question LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    it cases := q.it;
-    book codebooks := q.book;
-    bound float8 := coalesce(min_likeness, CASE
-        WHEN book.method = 'whitened' THEN 0.4
-        WHEN it.dimensions = 128 AND coalesce(it.model, 'dlib') ILIKE 'dlib%' THEN 0.952 END);
-BEGIN
-    IF NOT book.has_signatures THEN
-        PERFORM refuse('feature_not_supported', format('method %s has no signatures', book.method),
-                       'This question needs a codebook of another method.');
-    ELSIF bound IS NULL THEN
-        PERFORM refuse('invalid_parameter_value',
-                       format('min_likeness has no default for %s', CASE book.method
-                           WHEN 'embedding' THEN coalesce(it.model, 'embeddings') || ' of length ' || book.dimensions
-                           ELSE book.method END),
-                       'Give the likeness that separates people in your own labelled tracks.');
-    ELSIF NOT (bound > 0 AND bound <= 1) THEN
-        PERFORM refuse('invalid_parameter_value', 'min_likeness must be above 0 and at most 1',
-                       'It is a cosine: the higher, the fewer tracks count as one person''s.');
-    END IF;
-    RETURN with_details(q, jsonb_build_object('min_likeness', bound));
-END $$;
-COMMENT ON FUNCTION with_likeness IS 'sets the likeness from which tracks are taken for one person''s';
-
-CREATE FUNCTION with_person(q question, image bytea, embedding float8[], track text, min_likeness float8)
-RETURNS question LANGUAGE sql STABLE
-RETURN with_likeness(with_probe(with_gallery(q), image, embedding::real[], track), min_likeness);
-COMMENT ON FUNCTION with_person IS 'the steps that start every question about the person in a probe';
-
-CREATE FUNCTION least_likeness(q question) RETURNS float8 LANGUAGE sql IMMUTABLE
-RETURN ((q.about).details -> 'min_likeness')::float8;
-COMMENT ON FUNCTION least_likeness IS 'what with_likeness has set';
-
 CREATE FUNCTION tracks_in(q question) RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until);
 END;
 COMMENT ON FUNCTION tracks_in IS 'the tracks that a question is about';
 
--- Compares every track, since a short list could cut a long series of appearances off.
-CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[]
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    bound float8 := least_likeness(q);
+CREATE FUNCTION all_tracks(q question) RETURNS bigint[] LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    RETURN ARRAY(SELECT track_id FROM tracks_in(q) ORDER BY name);
+END $$;
+COMMENT ON FUNCTION all_tracks IS 'tracks_in, in the order of their names';
+
+-- The order holds the planner to the exact index. The radius allows for the rounding of a likeness to real.
+CREATE FUNCTION alike_by_index(q question, probe real[], bound float8) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
+BEGIN
+    RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE cardinality(embedding) = (q.it).dimensions AND distance(embedding, probe) <= 1.000001 - bound
+                   AND likeness(probe, NULL, embedding, NULL) >= bound
+                 ORDER BY distance(embedding, probe));
+END $$;
+COMMENT ON FUNCTION alike_by_index IS 'the tracks that reach a likeness to one embedding';
+
+CREATE FUNCTION alike_by_scan(q question, one probe, bound float8) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE likeness(one.embedding, one.signature, embedding, signature) >= bound);
+END $$;
+COMMENT ON FUNCTION alike_by_scan IS 'the tracks that reach a likeness to one probe, by comparing each';
+
+CREATE FUNCTION in_order_of_time(track_ids bigint[], after_revision bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT t.track_id FROM tracks_in(q) t JOIN sources s USING (source_id)
+        SELECT id FROM (SELECT DISTINCT unnest(track_ids)) listed (id),
+               LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t,
+               LATERAL (SELECT * FROM sources WHERE source_id = t.source_id OFFSET 0) s
         WHERE coalesce(t.revision, t.track_id) > after_revision
-          AND likeness(q.embedding, q.signature, t.embedding, t.signature) >= bound
-        ORDER BY s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)),
-                 s.name COLLATE "C", t.start_seconds, t.name);
+        ORDER BY s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)), s.name COLLATE "C", t.start_seconds, t.name);
 END $$;
-COMMENT ON FUNCTION alike IS 'the tracks that reach the least likeness to the probe, in order of time';
+COMMENT ON FUNCTION in_order_of_time IS 'sorts those of these tracks that are newer than a revision';
+
+CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    bound float8 := least_likeness(q);
+    by_index boolean := (q.it).kind = 'embedding' AND (q.it).tracks > 1000 AND is_worth_the_index(q.it);
+    one probe;
+    listed bigint[] := '{}';
+BEGIN
+    FOREACH one IN ARRAY q.probes LOOP
+        IF by_index THEN
+            listed := listed || alike_by_index(q, one.embedding, bound);
+        ELSE
+            listed := listed || alike_by_scan(q, one, bound);
+        END IF;
+    END LOOP;
+    RETURN in_order_of_time(listed, after_revision);
+END $$;
+COMMENT ON FUNCTION alike IS 'all tracks that reach the least likeness to the probe, in order of time';
 
 CREATE FUNCTION people_among(q question, track_ids bigint[])
 RETURNS TABLE (track_id bigint, person integer, place integer)
@@ -74,11 +79,9 @@ BEGIN
         UNION ALL
         SELECT place, other_id FROM listed a, LATERAL (SELECT other_id FROM separations WHERE track_id = a.track_id OFFSET 0) s
     )
-    SELECT track_id, dense_rank() OVER (ORDER BY leader)::integer, place::integer
-    FROM unnest(track_ids, leaders(
-             ARRAY(SELECT signature FROM listed ORDER BY place), least_likeness(q),
-             ARRAY(SELECT ARRAY[r.place, other.place] FROM rivals r JOIN listed other ON track_id = other_id)))
-         WITH ORDINALITY grouped (track_id, leader, place);
+    SELECT * FROM by_person((q.it).case_id, track_ids, leaders(
+        ARRAY(SELECT signature FROM listed ORDER BY place), coalesce(((q.about).details -> 'group_likeness')::float8, least_likeness(q)),
+        ARRAY(SELECT ARRAY[r.place, other.place] FROM rivals r JOIN listed other ON track_id = other_id)));
 END $$;
 COMMENT ON FUNCTION people_among IS 'groups tracks; people are numbered in the order of their first tracks';
 
@@ -108,24 +111,29 @@ CREATE FUNCTION casework.appearances(
     image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL, track text DEFAULT NULL,
     min_likeness float8 DEFAULT NULL, sources text[] DEFAULT NULL, cameras text[] DEFAULT NULL,
     locations text[] DEFAULT NULL, seen_from timestamptz DEFAULT NULL, seen_until timestamptz DEFAULT NULL,
-    source_metadata jsonb DEFAULT NULL)
+    source_metadata jsonb DEFAULT NULL, person text DEFAULT NULL)
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'appearances', purpose, authorisation);
 BEGIN
     RETURN QUERY SELECT a.*
-    FROM with_filters(with_person(q, image, embedding, track, min_likeness),
-                      sources, cameras, locations, seen_from, seen_until, source_metadata) asked,
+    FROM for_finding(with_filters(with_probe_or_person(with_gallery(q), image, embedding, track, person),
+                                  sources, cameras, locations, seen_from, seen_until, source_metadata), min_likeness) asked,
          answer(with_results(asked, alike(asked))) a;
 END $$;
 COMMENT ON FUNCTION casework.appearances IS 'where and when tracks like the probe appear, in order of time; logged';
+
+CREATE FUNCTION probe_track_ids(q question) RETURNS bigint[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY(SELECT track_id FROM unnest(q.probes) WHERE track_id IS NOT NULL);
+COMMENT ON FUNCTION probe_track_ids IS 'the tracks that serve as the probe';
 
 -- One person can fill any short list, so all tracks are ranked, and more grouped as needed.
 CREATE FUNCTION with_best_of_each(q question, wanted integer) RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     depth integer := 10 * wanted;
-    ranked bigint[] := ARRAY(SELECT track_id FROM tracks_in(q), likeness(q.embedding, q.signature, embedding, signature) score
-                             WHERE score IS NOT NULL AND track_id IS DISTINCT FROM q.probe_track_id
+    own bigint[] := probe_track_ids(q);
+    ranked bigint[] := ARRAY(SELECT track_id FROM tracks_in(q), best_likeness(q.probes, embedding, signature) score
+                             WHERE score IS NOT NULL AND track_id <> ALL (own)
                              ORDER BY score DESC, name);
     best bigint[];
 BEGIN
@@ -142,23 +150,38 @@ COMMENT ON FUNCTION with_best_of_each IS 'with_results, for the best track of ea
 CREATE FUNCTION casework.best_per_person(
     case_name text, purpose text, authorisation text,
     image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL, track text DEFAULT NULL,
-    candidates integer DEFAULT 10, min_likeness float8 DEFAULT NULL)
+    candidates integer DEFAULT 10, min_likeness float8 DEFAULT NULL, person text DEFAULT NULL)
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'best per person', purpose, authorisation);
 BEGIN
     q := with_details(q, jsonb_build_object('candidates', require_count(candidates)));
-    RETURN QUERY SELECT * FROM answer(with_best_of_each(with_person(q, image, embedding, track, min_likeness), candidates));
+    RETURN QUERY SELECT * FROM answer(with_best_of_each(
+        for_grouping(with_probe_or_person(with_gallery(q), image, embedding, track, person), min_likeness), candidates));
 END $$;
 COMMENT ON FUNCTION casework.best_per_person IS 'a search that lists each person once, by the best track; logged';
 
-CREATE FUNCTION with_groups(q question, min_likeness float8, source_names text[], least_sources integer)
-RETURNS question LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION with_groups(q question, min_likeness float8, source_names text[]) RETURNS question
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    q := with_filters(with_likeness(with_gallery(q), min_likeness), source_names, NULL, NULL, NULL, NULL, NULL);
-    RETURN with_people(q, ARRAY(SELECT track_id FROM tracks_in(q) ORDER BY name), least_sources);
+    q := for_grouping(with_filters(with_gallery(q), source_names, NULL, NULL, NULL, NULL, NULL), min_likeness);
+    RETURN with_people(q, all_tracks(q));
 END $$;
 COMMENT ON FUNCTION with_groups IS 'with_people, for all tracks of these sources';
+
+-- This is a list for people to review, so it takes the threshold for finding.
+CREATE FUNCTION with_shared_people(q question, min_likeness float8, source text, other_source text) RETURNS question
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    in_one float8 := count_searched(with_filters(q, ARRAY[source], NULL, NULL, NULL, NULL, NULL));
+    pairs float8;
+BEGIN
+    q := with_filters(with_gallery(q), ARRAY[source, other_source], NULL, NULL, NULL, NULL, NULL);
+    pairs := in_one * (count_searched(q) - in_one);
+    q := with_threshold(q, min_likeness, finding_rate(pairs), pairs, NULL);
+    RETURN with_people(q, all_tracks(q), 2);
+END $$;
+COMMENT ON FUNCTION with_shared_people IS 'with_people, for the groups that have tracks in both sources';
 
 CREATE FUNCTION casework.group_tracks(
     case_name text, purpose text, authorisation text, min_likeness float8 DEFAULT NULL,
@@ -167,7 +190,7 @@ RETURNS SETOF casework.candidate LANGUAGE plpgsql AS $$
 DECLARE
     q question := begin_question(case_name, 'group tracks', purpose, authorisation);
 BEGIN
-    RETURN QUERY SELECT * FROM answer(with_groups(q, min_likeness, sources, 1));
+    RETURN QUERY SELECT * FROM answer(with_groups(q, min_likeness, sources));
 END $$;
 COMMENT ON FUNCTION casework.group_tracks IS 'the case''s tracks, grouped by person; logged';
 
@@ -182,7 +205,7 @@ BEGIN
         PERFORM refuse('invalid_parameter_value', 'the two sources are the same',
                        'casework.group_tracks groups the tracks of one source.');
     END IF;
-    RETURN QUERY SELECT * FROM answer(with_groups(q, min_likeness, ARRAY[source, other_source], 2));
+    RETURN QUERY SELECT * FROM answer(with_shared_people(q, min_likeness, source, other_source));
 END $$;
 COMMENT ON FUNCTION casework.in_both IS 'the tracks of people who appear in both sources, by person; logged';
 
@@ -200,7 +223,7 @@ BEGIN
              AND (near.source_id = here.source_id OR near.location = here.location AND (here.started_at, near.started_at) IS NOT NULL)
         CROSS JOIN coalesce(extract(epoch FROM here.started_at - near.started_at)::float8, 0) shift
         JOIN tracks b ON b.source_id = near.source_id AND b.track_id <> a.track_id
-        WHERE a.track_id = ANY (own) AND b.track_id IS DISTINCT FROM q.probe_track_id
+        WHERE a.track_id = ANY (own) AND b.track_id <> ALL (probe_track_ids(q)) AND b.mark IS NULL
           AND b.start_seconds <= a.end_seconds + shift + within_seconds
           AND b.end_seconds >= a.start_seconds + shift - within_seconds
           AND (b.track_id <> ALL (own)
@@ -212,7 +235,7 @@ COMMENT ON FUNCTION with_companions IS 'with_people, for the tracks at the time 
 CREATE FUNCTION casework.companions(
     case_name text, purpose text, authorisation text,
     image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL, track text DEFAULT NULL,
-    within_seconds float8 DEFAULT 0, min_likeness float8 DEFAULT NULL)
+    within_seconds float8 DEFAULT 0, min_likeness float8 DEFAULT NULL, person text DEFAULT NULL)
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'companions', purpose, authorisation);
@@ -222,7 +245,10 @@ BEGIN
                        'It is how long before or after the person a companion may be seen.');
     END IF;
     q := with_details(q, jsonb_build_object('within_seconds', within_seconds));
-    RETURN QUERY SELECT * FROM answer(with_companions(with_person(q, image, embedding, track, min_likeness), within_seconds));
+    -- The person is sought with one threshold, and their companions are grouped with the other.
+    RETURN QUERY SELECT a.* FROM with_probe_or_person(with_gallery(q), image, embedding, track, person) asked,
+        answer(with_companions(with_details(for_finding(asked, min_likeness), jsonb_build_object(
+            'group_likeness', least_likeness(for_grouping(asked, min_likeness)))), within_seconds)) a;
 END $$;
 COMMENT ON FUNCTION casework.companions IS 'who is in the picture together with the probe''s person; logged';
 

@@ -75,7 +75,8 @@ BEGIN
         JOIN tracks held ON held.track_id IN (r.track_id, shown.track_id)
         JOIN sources s ON s.source_id = held.source_id
         JOIN tracks going ON going.track_id = ANY (p.track_ids || ARRAY[probe.track_id, r.track_id, shown.track_id])
-        WHERE v.case_id = it.case_id AND (going.track_id = part.track_id OR going.source_id = part.source_id)));
+        WHERE v.case_id = it.case_id AND (going.track_id = part.track_id OR going.source_id = part.source_id)),
+        CASE WHEN it.case_id < 0 THEN hold_in_cases(it, part) END);
 END $$;
 COMMENT ON FUNCTION hold_on IS 'the reason of a hold on this part, on what holds it or on what would go with it';
 

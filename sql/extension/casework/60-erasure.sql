@@ -14,7 +14,8 @@ BEGIN
     WITH gone_names AS (
         DELETE FROM named_sources n WHERE entry = ANY (entries) OR source_id = ANY (source_ids) RETURNING digest_of(n)
     ), gone_results AS (
-        DELETE FROM results r WHERE entry = ANY (entries) OR track_id = ANY (gone_tracks) OR frame_id = ANY (frame_ids)
+        DELETE FROM results r WHERE (entry = ANY (entries) OR track_id = ANY (gone_tracks) OR frame_id = ANY (frame_ids))
+                                AND case_id + 0 = of_case -- a reference may be in the results of several cases
         RETURNING digest_of(r))
     SELECT digests || ARRAY(TABLE gone_names UNION ALL TABLE gone_results) INTO digests;
     RETURN digests || sweep_reviews(of_case);
@@ -38,6 +39,7 @@ BEGIN
     SELECT ARRAY(TABLE gone) INTO source_hashes;
     WITH gone AS (DELETE FROM frames WHERE track_id = ANY (track_ids) RETURNING frame_id)
     SELECT ARRAY(TABLE gone) INTO frame_ids;
+    logged.erased := logged.erased || unlink_erased(it.case_id, track_ids, is_whole);
     DELETE FROM separations WHERE track_id = ANY (track_ids) OR other_id = ANY (track_ids);
     DELETE FROM watches WHERE case_id = it.case_id AND (is_whole OR track_id = ANY (track_ids));
     DELETE FROM cameras WHERE case_id = it.case_id AND is_whole;
@@ -46,6 +48,7 @@ BEGIN
 
     logged.erased := logged.erased || sweep(
         it.case_id, ARRAY(SELECT entry FROM particulars WHERE case_id = it.case_id AND is_whole), source_ids, track_ids, frame_ids);
+    PERFORM erase_from_cases(it, track_ids) WHERE it.case_id < 0;
     logged.summary := jsonb_build_object('whole_case', is_whole, 'tracks', cardinality(track_ids),
                                          'source_sha256', source_hashes);
     PERFORM append(logged);
@@ -53,10 +56,19 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION erase_parts IS 'erases parts of a locked case, and gives the number of tracks';
 
+CREATE FUNCTION lock_to_erase(case_name text) RETURNS cases LANGUAGE plpgsql AS $$
+DECLARE
+    it cases := find_case(case_name, '{manager}', false);
+BEGIN
+    PERFORM lock_for_erasure(ARRAY[it.case_id]);
+    RETURN lock_case(case_name, '{manager}', false);
+END $$;
+COMMENT ON FUNCTION lock_to_erase IS 'lock_case, which for a reference gallery also locks the cases that have searched it';
+
 CREATE FUNCTION erase_named(case_name text, source text, track text, reason text) RETURNS integer
 LANGUAGE plpgsql AS $$
 DECLARE
-    it cases := lock_case(case_name, '{manager}', false);
+    it cases := lock_to_erase(case_name);
     part scope := find_scope(it, source, track);
 BEGIN
     PERFORM refuse_if_held(it, part);
@@ -126,9 +138,10 @@ RETURNS TABLE (case_name text, erased_tracks integer, parts_on_hold integer) LAN
 DECLARE
     it cases;
     free scope[];
+    due integer[] := ARRAY(SELECT id FROM unnest(my_cases('{manager}')) id WHERE EXISTS (SELECT FROM expired(id)));
 BEGIN
-    FOR case_name IN SELECT name FROM cases c WHERE case_id = ANY (my_cases('{manager}'))
-                     AND EXISTS (SELECT FROM expired(c.case_id)) ORDER BY case_id LOOP
+    PERFORM lock_for_erasure(due);
+    FOR case_name IN SELECT name FROM cases WHERE case_id = ANY (due) ORDER BY case_id LOOP
         it := lock_case(case_name, '{manager}', false);
         SELECT array_agg(part) FILTER (WHERE reason IS NULL), count(reason) INTO free, parts_on_hold
         FROM expired(it.case_id) part, hold_on(it, part) reason;

@@ -44,10 +44,10 @@ BEGIN
             ARRAY(SELECT source_id FROM named_sources WHERE case_id = it.case_id
                   EXCEPT SELECT source_id FROM sources WHERE case_id = it.case_id),
             ARRAY(SELECT track_id FROM results WHERE case_id = it.case_id
-                  EXCEPT SELECT track_id FROM tracks WHERE case_id = it.case_id),
+                  EXCEPT SELECT track_id FROM tracks WHERE case_id = it.case_id OR case_id < 0),
             ARRAY(SELECT frame_id FROM results WHERE case_id = it.case_id
                   UNION SELECT frame_id FROM particulars WHERE case_id = it.case_id
-                  EXCEPT SELECT frame_id FROM frames WHERE case_id = it.case_id));
+                  EXCEPT SELECT frame_id FROM frames WHERE case_id = it.case_id OR case_id < 0));
         PERFORM append(logged);
         -- The average of a few faces is close to each of them.
         IF it.tracks = 0 AND it.codebook IS NOT NULL OR facevw_internal.is_provisional(it.codebook, it.trained_tracks) THEN

@@ -120,7 +120,9 @@ CREATE FUNCTION view_scale(search text) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT coalesce(summary ->> 'similarity_of', 'signatures') FROM log WHERE entry = search);
 
 CREATE VIEW casework.searches AS
-SELECT c.name AS case_name, s.*, view_picture(s.search, NULL, true) AS probe_thumbnail, view_scale(s.search) AS similarity_of
+SELECT c.name AS case_name, s.*, view_picture(s.search, NULL, true) AS probe_thumbnail, view_scale(s.search) AS similarity_of,
+       s.arguments::jsonb ->> 'person' AS probe_person, (s.arguments::jsonb -> 'min_likeness')::float8 AS min_likeness,
+       (s.arguments::jsonb -> 'expected_strangers')::float8 AS expected_strangers
 FROM view_cases('{investigator,auditor,reader}') c, view_searches(c.case_id) s;
 COMMENT ON VIEW casework.searches IS 'the logged searches and other questions';
 
@@ -148,9 +150,13 @@ BEGIN ATOMIC
     WHERE w.case_id = of_case;
 END;
 
+CREATE FUNCTION view_watched_person(of_case integer, watch text) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT label FROM persons WHERE person_id = (SELECT person_id FROM watches WHERE case_id = of_case AND name = watch));
+
 CREATE VIEW casework.watch_list AS
-SELECT c.name AS case_name, w.* FROM view_cases('{manager,investigator,auditor}') c, view_watches(c.case_id) w;
-COMMENT ON VIEW casework.watch_list IS 'the probes that casework.check_watch_list looks for';
+SELECT c.name AS case_name, w.*, view_watched_person(c.case_id, w.watch) AS probe_person
+FROM view_cases('{manager,investigator,auditor}') c, view_watches(c.case_id) w;
+COMMENT ON VIEW casework.watch_list IS 'the probes that new footage is checked against';
 
 CREATE FUNCTION casework.spreadsheet_text(value text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN value ~ '^(\s*[-=+@]|[\t\r])' THEN '''' || value ELSE value END;

@@ -13,13 +13,11 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION casework.open_gallery IS 'internal: checks that the caller may add to a case, and sets its method';
 
--- Embeddings of 128 values that were added without a model's name count as dlib's, as in 0.1.0.
 CREATE FUNCTION casework.gallery_model(case_name text, wanted text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     it cases := find_case(case_name, '{investigator}');
 BEGIN
-    RETURN facevw_internal.check_model(
-        coalesce(it.model, CASE it.dimensions WHEN 128 THEN 'dlib_face_recognition_resnet_model_v1' END), wanted);
+    RETURN facevw_internal.check_model(coalesce(it.model, model_of(it)), wanted);
 END $$;
 COMMENT ON FUNCTION casework.gallery_model IS
     'internal: the model whose embeddings rank a case, or NULL; an error if another is wanted';

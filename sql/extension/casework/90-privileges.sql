@@ -16,7 +16,8 @@ BEGIN
 
     FOREACH relation IN ARRAY '{cases, members, sources, tracks, frames, separations, watches, log, tips,
                                 particulars, named_sources, results, reviews, verdicts,
-                                cameras, shown_frames, observations, withdrawn_verdicts}'::regclass[] LOOP
+                                cameras, shown_frames, observations, withdrawn_verdicts,
+                                persons, person_tracks, gallery_grants}'::regclass[] LOOP
         EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation);
         EXECUTE format('CREATE POLICY own_cases ON %s TO facevw_casework '
                        'USING (array_position((SELECT my_cases()), case_id) IS NOT NULL)', relation);

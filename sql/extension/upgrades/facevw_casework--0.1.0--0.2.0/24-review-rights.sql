@@ -5,7 +5,8 @@ DECLARE
     content name;
     grantee text;
 BEGIN
-    FOREACH relation IN ARRAY '{shown_frames, observations, withdrawn_verdicts, cameras}'::regclass[] LOOP
+    FOREACH relation IN ARRAY '{shown_frames, observations, withdrawn_verdicts, cameras,
+                                persons, person_tracks, gallery_grants}'::regclass[] LOOP
         PERFORM pg_extension_config_dump(relation, '');
         EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation);
         EXECUTE format('CREATE POLICY own_cases ON %s TO facevw_casework '
