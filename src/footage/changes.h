@@ -1,4 +1,4 @@
-/* Notices whether a picture shows anything new since the last one that did. */
+/* Notices what a picture shows that is new since the last one that had changed as a whole. */
 #ifndef FACEVW_FOOTAGE_CHANGES_H
 #define FACEVW_FOOTAGE_CHANGES_H
 
@@ -13,7 +13,10 @@ typedef struct FvwChanges
 	int unchanged; /* pictures since then */
 } FvwChanges;
 
-/* Takes every examined picture in turn. The first one has changed. */
-extern bool fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task);
+/*
+ * Takes every examined picture in turn. The first one has changed. If a picture has not, part is
+ * set to a box around the little that is new in it, of width 0 if nothing is.
+ */
+extern bool fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task, FvwBox *part);
 
 #endif

@@ -125,8 +125,9 @@ submit_picture(FvwWorkers *workers, FvwExamination *examination, FvwImage pictur
 
 	FvwFinderTask task = {
 		picture.pixels, picture.width, picture.height, search_area(examination, region)};
+	FvwBox changed_part = {0};
 	bool is_unchanged = !examination->facts.is_photo && !examination->settings.scans_unchanged &&
-						!fvw_has_changed(&examination->changes, &task) && !after_cut;
+						!fvw_has_changed(&examination->changes, &task, &changed_part) && !after_cut;
 
 	if (examination->frames_examined++ == 0)
 	{
@@ -135,7 +136,7 @@ submit_picture(FvwWorkers *workers, FvwExamination *examination, FvwImage pictur
 	}
 	examination->smallest_face =
 		fvw_max(examination->smallest_face, lround(task.area.smallest_face));
-	submit(workers, (FrameJob){{task, is_unchanged}, examination, time, after_cut,
+	submit(workers, (FrameJob){{task, is_unchanged, changed_part}, examination, time, after_cut,
 						examination->facts.stream, examination->facts.is_photo});
 	return true;
 }

@@ -84,3 +84,23 @@ fvw_finder_run(
 	fvw_pyramid_free(&picture);
 	return is_good ? found.count : -1;
 }
+
+/* After a problem the whole picture is scanned, which meets the problem again and reports it. */
+bool
+fvw_finder_may_see(const FvwFinder *finder, const FvwFinderTask *task, FvwBox part)
+{
+	FvwPyramid picture = {{{task->pixels, task->width, task->height}}};
+	FvwSearchArea area = task->area;
+	FvwOutlines found = {NULL};
+	FvwProblem problem;
+
+	area.region = part;
+
+	bool may_see =
+		part.width > 0 &&
+		(!fvw_detect(finder->detector, &picture, &area, &found, &problem) || found.count > 0);
+
+	free(found.items);
+	fvw_pyramid_free(&picture);
+	return may_see;
+}

@@ -24,4 +24,7 @@ typedef struct FvwFinderTask
 extern int fvw_finder_run(
 	const FvwFinder *finder, const FvwFinderTask *task, FvwDetection **faces, FvwProblem *problem);
 
+/* False if a part of the picture, which may be empty, shows nothing like a face. */
+extern bool fvw_finder_may_see(const FvwFinder *finder, const FvwFinderTask *task, FvwBox part);
+
 #endif

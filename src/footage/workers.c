@@ -68,7 +68,8 @@ work(void *state)
 		}
 		workers->waiting = job->next;
 		pthread_mutex_unlock(&workers->lock);
-		if (job->task.pixels != NULL && !job->is_skipped)
+		if (job->task.pixels != NULL && (!job->is_skipped || fvw_finder_may_see(workers->finder,
+																 &job->task, job->changed_part)))
 			job->face_count =
 				fvw_finder_run(workers->finder, &job->task, &job->faces, &job->problem);
 		pthread_mutex_lock(&workers->lock);

@@ -10,14 +10,15 @@
 
 typedef struct FvwJob
 {
-	FvwFinderTask task; /* without pixels, the job only holds a place in the order */
-	bool is_unchanged;  /* it shows what the last job did of which this is false */
+	FvwFinderTask task;  /* without pixels, the job only holds a place in the order */
+	bool is_unchanged;   /* it shows what the last job did of which this is false, */
+	FvwBox changed_part; /* but for this part, if that has a width */
 
 	FvwDetection *faces;
 	int face_count; /* -1 after a problem */
 	FvwProblem problem;
 	bool awaits_original; /* the job whose picture it repeats is not done yet */
-	bool is_skipped;      /* that job found no face, so this one need not look */
+	bool is_skipped;      /* that job found no face, so this one looks only at its changed part */
 	bool is_done;
 	struct FvwJob *next;
 } FvwJob;

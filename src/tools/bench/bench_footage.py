@@ -169,7 +169,7 @@ def doorway(connection: Connection, video: Path, folder: Path, quick: bool) -> N
             old = built.stdout.decode().strip()
             measure("With 0.1.0's client", "old", video, "--models", old, client=f"{old}/facevw")
         waiting = folder / "waiting.mp4"
-        ffmpeg("-i", video, "-vf", "loop=30:60,setpts=N/30/TB", *H264, waiting)
+        ffmpeg("-i", video, "-vf", "loop=20:90,setpts=N/30/TB", *H264, waiting)
         measure("After an empty minute", "skipping", waiting)
         measure("The same with --no-skip", "scanning", waiting, "--no-skip")
     print_table("A doorway", ["Ingest", "CPU s", "Tracks", "Frames", "Their digest"], rows)
