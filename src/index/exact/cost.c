@@ -10,6 +10,7 @@
 #include "access/genam.h"
 #include "access/heaptoast.h"
 #include "catalog/pg_statistic.h"
+#include "miscadmin.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -36,6 +37,9 @@
 #define ROWS_WANTED_FOR_A_JOINED_ROW 4
 
 #define SAMPLED_PAGES 16
+
+/* In the time that PostgreSQL takes to start a worker. */
+#define PAGES_MAPPED_IN_A_SETUP 4000
 
 /* A value that is stored out of line has the width of its pointer in the statistics. */
 static double
@@ -139,6 +143,18 @@ parallel_divisor(int workers)
 	return workers + (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
 }
 
+/*
+ * A worker is a new process. It must load facevw, and map each page of shared memory that it reads.
+ * An index that does not fit there is read through a few buffers, which are soon mapped.
+ */
+static Cost
+worker_setup_cost(const IndexOptInfo *index)
+{
+	double mapped_pages = index->pages / 2 <= NBuffers ? index->pages / 2.0 : 0;
+
+	return parallel_setup_cost * (1 + mapped_pages / PAGES_MAPPED_IN_A_SETUP);
+}
+
 /* The shares of rows that lie within the scan's radius, and that pass the other clauses. */
 typedef struct Shares
 {
@@ -203,9 +219,8 @@ fvw_cost_exact_scan(PlannerInfo *root, Path *path, const FvwExactShape *shape, L
 	path->startup_cost = filter_cost.startup + call_cost.startup + path->pathtarget->cost.startup;
 	if (shape->sieve != NULL)
 		path->startup_cost += shape->sieve->indextotalcost;
-	/* Each worker has to load facevw, which takes about as long as starting it. */
 	if (shape->workers > 0)
-		path->startup_cost += parallel_setup_cost;
+		path->startup_cost += worker_setup_cost(shape->index);
 
 	if (shape->is_ordered)
 	{
