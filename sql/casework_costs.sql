@@ -24,6 +24,8 @@ INSERT INTO calls (call) VALUES
     ($$casework.appearances('small', 'p', 'W-1', track => 'a')$$),
     ($$casework.companions('small', 'p', 'W-1', track => 'a')$$),
     ($$casework.group_tracks('small', 'p', 'W-1')$$),
+    ($$casework.report(search) FROM casework.search('small', 'p', 'W-1', track => 'a', candidates => 1)$$),
+    ($$casework.add_person('small', 'A', '{a}'), (SELECT count(*) FROM casework.hand_over('small', 'p', 'W-1'))$$),
     ($$casework.verify_log('small')$$),
     ($$count(v::text) FROM casework.cases v$$);
 INSERT INTO calls (call) SELECT format($$count(v::text) FROM casework.%s v WHERE case_name = 'small'$$, name)

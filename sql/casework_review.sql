@@ -76,6 +76,29 @@ SELECT pg_temp.decide('different');
 SELECT pg_temp.standing(:'forth') AS forth, pg_temp.standing(:'later') AS later;
 SELECT line, count(*) FROM pg_temp.disclosed(:'later') line GROUP BY 1 ORDER BY line COLLATE "C";
 
+-- A review of 0.1.0 showed one frame, and follows it. Two that disagree confirm nothing.
+BEGIN;
+SELECT pg_temp.ask('gate/3') AS old, pg_temp.ask('gate/3') AS twin \gset
+INSERT INTO casework_store.reviews SELECT 'R' || entry, 1, entry, place FROM casework_store.results WHERE entry = :'old' AND track = 'shop/3';
+SELECT pg_temp.decide('same');
+RESET SESSION AUTHORIZATION;
+SAVEPOINT agreed;
+INSERT INTO casework_store.reviews SELECT 'R' || entry, 1, entry, place FROM casework_store.results WHERE entry = :'twin' AND track = 'shop/3';
+SELECT pg_temp.decide('different');
+RESET SESSION AUTHORIZATION;
+SELECT pg_temp.standing(:'old') AS old, pg_temp.standing(:'twin') AS twin;
+ROLLBACK TO agreed;
+SELECT casework.split_track('theft', 'shop/3', '{1}');
+SELECT pg_temp.ask('gate/3') AS new \gset
+SELECT pg_temp.standing(:'old') AS old, pg_temp.standing(:'new') AS new;
+
+-- A case's hand-over has its persons and what review has confirmed, and discloses the verdicts that speak against it.
+SELECT casework.add_person('theft', 'A', '{gate/1}');
+SELECT who, name, regexp_replace(line, '"S\w{16}",\d+,|"[0-9a-f]{64}",|,"20\d\d-[^"]*"$', '', 'g') AS line
+FROM unnest('{A,NULL}'::text[]) who, casework.hand_over('theft', 'p', 'W-1', person => who), string_to_table(content, E'\r\n') line
+WHERE name = 'timeline.csv' AND line ~ '^\d' OR name = 'verdicts.csv' AND who = 'A' AND line ~ 'reviewer_1' ORDER BY 1, 2, 3;
+ROLLBACK;
+
 -- An export needs an investigator, a purpose and an open case.
 SELECT casework.add_tracks('theft', 'yard.mp4', walk('yard/1', 5, 0), sha256 => '\xab');
 SET SESSION AUTHORIZATION regress_investigator_1;

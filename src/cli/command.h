@@ -9,6 +9,7 @@ extern FvwExitCode fvw_load_command(int argc, char **argv);
 extern FvwExitCode fvw_ingest_command(int argc, char **argv);
 extern FvwExitCode fvw_search_command(int argc, char **argv);
 extern FvwExitCode fvw_export_command(int argc, char **argv);
+extern FvwExitCode fvw_handover_command(int argc, char **argv);
 extern FvwExitCode fvw_models_command(int argc, char **argv);
 extern FvwExitCode fvw_report_command(int argc, char **argv);
 

@@ -20,6 +20,7 @@ static const Command commands[] = {
 	{"models", "list, install and check the face models", fvw_models_command},
 	{"load", "copy a folder of face crops into a table", fvw_load_command},
 	{"report", "write a case's logged search as an HTML file", fvw_report_command},
+	{"handover", "write a person's or a case's evidence as a folder", fvw_handover_command},
 	{NULL},
 };
 

@@ -31,6 +31,12 @@ fvw_export_command(int argc, char **argv)
 }
 
 FvwExitCode
+fvw_handover_command(int argc, char **argv)
+{
+	return say_what_to_install(argv[0]);
+}
+
+FvwExitCode
 fvw_models_command(int argc, char **argv)
 {
 	return say_what_to_install(argv[0]);

@@ -413,3 +413,11 @@ fvw_detect(const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea 
 		return true;
 	return add_turned(&detection, faces);
 }
+
+FvwBox
+fvw_outline_box(const FvwOutline *outline)
+{
+	return (FvwBox){lround(creal(outline->centre) - outline->width / 2),
+		lround(cimag(outline->centre) - outline->height / 2), fvw_max(lround(outline->width), 1),
+		fvw_max(lround(outline->height), 1)};
+}

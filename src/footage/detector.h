@@ -40,6 +40,8 @@ typedef struct FvwOutlines
 	int room;
 } FvwOutlines;
 
+extern FvwBox fvw_outline_box(const FvwOutline *outline);
+
 /* Gives the faces with the best score first. The caller frees them, also after a failure. */
 extern bool fvw_detect(const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea *area,
 	FvwOutlines *faces, FvwProblem *problem);

@@ -83,8 +83,8 @@ region_within(FvwBox region, const FvwImage *picture)
 	return region;
 }
 
-static FvwSearchArea
-search_area(const FvwExamination *examination, FvwBox region)
+FvwSearchArea
+fvw_search_area(const FvwExamination *examination, FvwBox region)
 {
 	const FvwExamineSettings *settings = &examination->settings;
 	double pixels = (double) region.width * region.height, smallest = settings->smallest_face;
@@ -124,7 +124,7 @@ submit_picture(FvwWorkers *workers, FvwExamination *examination, FvwImage pictur
 	}
 
 	FvwFinderTask task = {
-		picture.pixels, picture.width, picture.height, search_area(examination, region)};
+		picture.pixels, picture.width, picture.height, fvw_search_area(examination, region)};
 	FvwBox changed_part = {0};
 	bool is_unchanged = !examination->facts.is_photo && !examination->settings.scans_unchanged &&
 						!fvw_has_changed(&examination->changes, &task, &changed_part) && !after_cut;

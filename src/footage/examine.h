@@ -39,6 +39,9 @@ struct FvwExamination
 	FvwChanges changes;
 };
 
+/* How finely a region of the current picture is searched, under the examination's settings. */
+extern FvwSearchArea fvw_search_area(const FvwExamination *examination, FvwBox region);
+
 typedef struct FvwWorkers FvwWorkers;
 
 /* fvw_workers_finish completes the examinations. */

@@ -34,9 +34,7 @@ describe(const FvwFinder *finder, FvwPyramid *picture, const FvwOutline *outline
 {
 	FvwView view = fvw_view_aligning(outline->landmarks, chip_landmarks);
 
-	face->box = (FvwBox){lround(creal(outline->centre) - outline->width / 2),
-		lround(cimag(outline->centre) - outline->height / 2), fvw_max(lround(outline->width), 1),
-		fvw_max(lround(outline->height), 1)};
+	face->box = fvw_outline_box(outline);
 	face->confidence = (float) (outline->score - FVW_SURE_SCORE);
 	face->yaw = (float) fvw_face_yaw(outline->landmarks);
 	face->dimensions = finder->recogniser.dimensions;

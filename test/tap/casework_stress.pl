@@ -81,6 +81,7 @@ my @calls = (
 	(map { "count(v::text) FROM casework.$_ v" } qw(persons timelines marks watch_hits galleries reference_results)),
 	q{casework.coverage(CASE)}, q{casework.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
 	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework.log_sheet($search, 'f')",
+	"count(*) FROM casework.hand_over($ask)", "casework.log_manifest($search, 'ab')",
 	"casework.show_search($search)", "length(casework.report($search))",
 	q{'verified', casework.verify_log(CASE, casework.log_head(CASE))}, q{casework.log_problems(CASE)},
 	(map { "count(v::text) FROM casework.$_ v" } qw(cases members sources tracks frames log searches results verdicts watch_list observations coverage)));

@@ -18,6 +18,9 @@ copy(portrait(1), 'suspect.png') or die "copy: $!\n";
 my $printed = run_examples('docs/tutorial.md');
 like($printed, qr/^North gate\|2024-07-01 .*\nShop\|/m, 'the suspect appears at both places');
 like($printed, qr/^1\|Shop\|/m, 'with a companion');
+like($printed, qr{^viewing/2\.mp4: OK$}m, 'the hand-over has both tracks');
+is(scalar(() = slurp_file('suspect-a/timeline.csv') =~ /"Suspect A","confirmed"/g), 2, 'as confirmed');
+like(slurp_file('suspect-a/verdicts.csv'), qr/suspect\.png.*"Observation","reviewer_1","ears"/, 'with what the reviewers said');
 like($printed, qr/^t\n\z/m, 'the log verifies');
 is(scalar(() = slurp_file('robbery.html') =~ /<span class="confirmed">/g), 2, 'the report has two confirmed candidates');
 

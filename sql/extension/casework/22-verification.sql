@@ -10,12 +10,15 @@ UNION ALL SELECT case_id, entry, digest_of(o) FROM observations o
 UNION ALL SELECT case_id, entry, digest_of(s) FROM shown_frames s;
 COMMENT ON VIEW records IS 'the present digest of each record';
 
+CREATE FUNCTION head_of(of_case integer) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT string_agg(encode(digest, 'hex'), ',' ORDER BY digest) FROM tips WHERE case_id = of_case);
+COMMENT ON FUNCTION head_of IS 'the digests of a case''s newest entries';
+
 CREATE FUNCTION casework.log_head(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     it cases := find_case(case_name, '{auditor,manager}', false);
 BEGIN
-    RETURN (SELECT string_agg(encode(digest, 'hex'), ',' ORDER BY digest)
-            FROM tips WHERE case_id = it.case_id);
+    RETURN head_of(it.case_id);
 END $$;
 COMMENT ON FUNCTION casework.log_head IS 'the digest that vouches for a case''s log so far; keep it elsewhere';
 

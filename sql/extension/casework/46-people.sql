@@ -209,8 +209,19 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION casework.in_both IS 'the tracks of people who appear in both sources, by person; logged';
 
--- Cameras of one location are compared by their true times. A look-alike is somebody else only if it is
--- in the same picture at the same time.
+CREATE FUNCTION sources_around(of_source bigint) RETURNS TABLE (id bigint, shift float8) LANGUAGE plpgsql STABLE ROWS 3 AS $$
+DECLARE
+    here sources := (SELECT s FROM sources s WHERE source_id = of_source);
+BEGIN
+    RETURN QUERY VALUES (of_source, 0::float8);
+    IF (here.location, here.started_at) IS NOT NULL THEN
+        RETURN QUERY SELECT source_id, extract(epoch FROM here.started_at - started_at)::float8 FROM sources
+                     WHERE (case_id, location) = (here.case_id, here.location) AND source_id <> of_source AND started_at IS NOT NULL;
+    END IF;
+END $$;
+COMMENT ON FUNCTION sources_around IS 'a source and the others of its location, each with the second at which it shows the source''s start';
+
+-- A look-alike is somebody else only if it is in the same picture at the same time.
 CREATE FUNCTION with_companions(q question, within_seconds float8) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -218,17 +229,15 @@ DECLARE
 BEGIN
     RETURN with_people(q, ARRAY(
         SELECT b.track_id
-        FROM tracks a JOIN sources here USING (source_id)
-        JOIN sources near ON near.case_id = here.case_id
-             AND (near.source_id = here.source_id OR near.location = here.location AND (here.started_at, near.started_at) IS NOT NULL)
-        CROSS JOIN coalesce(extract(epoch FROM here.started_at - near.started_at)::float8, 0) shift
-        JOIN tracks b ON b.source_id = near.source_id AND b.track_id <> a.track_id
-        WHERE a.track_id = ANY (own) AND b.track_id <> ALL (probe_track_ids(q)) AND b.mark IS NULL
-          AND b.start_seconds <= a.end_seconds + shift + within_seconds
+        FROM unnest(own) id, LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) a,
+             sources_around(a.source_id) near (source_id, shift),
+             LATERAL (SELECT * FROM tracks WHERE source_id = near.source_id
+                      AND start_seconds <= a.end_seconds + shift + within_seconds OFFSET 0) b
+        WHERE b.track_id <> a.track_id AND b.track_id <> ALL (probe_track_ids(q)) AND b.mark IS NULL
           AND b.end_seconds >= a.start_seconds + shift - within_seconds
           AND (b.track_id <> ALL (own)
                OR b.source_id = a.source_id AND b.start_seconds <= a.end_seconds AND b.end_seconds >= a.start_seconds)
-        GROUP BY b.track_id ORDER BY b.name));
+        GROUP BY b.track_id, b.name ORDER BY b.name));
 END $$;
 COMMENT ON FUNCTION with_companions IS 'with_people, for the tracks at the time of those like the probe';
 

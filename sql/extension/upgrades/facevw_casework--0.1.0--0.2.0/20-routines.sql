@@ -36,6 +36,7 @@ DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switc
 \routines casework/74-person-views.sql
 \ir casework/78-pages.sql
 \routines casework/80-report.sql
+\ir casework/82-hand-over.sql
 \routines casework/85-client.sql
 \routines casework/86-moving.sql
 \ir casework/92-routine-settings.sql
