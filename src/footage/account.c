@@ -64,6 +64,27 @@ attached_bytes(const AVFormatContext *format)
 	return bytes;
 }
 
+/* Matroska can carry any file. Subtitles need fonts, and pictures are examined as covers. */
+static bool
+has_unexamined_attachment(const AVFormatContext *format)
+{
+	for (unsigned int i = 0; i < format->nb_streams; i++)
+	{
+		const AVCodecParameters *file = format->streams[i]->codecpar;
+		const AVDictionaryEntry *type =
+			av_dict_get(format->streams[i]->metadata, "mimetype", NULL, 0);
+		FvwContent content = {0};
+
+		if (file->codec_type != AVMEDIA_TYPE_ATTACHMENT || file->codec_id == AV_CODEC_ID_OTF ||
+			(type != NULL && strstr(type->value, "font") != NULL))
+			continue;
+		fvw_add_content(&content, file->extradata, file->extradata_size);
+		if (fvw_may_hold_picture(content, 0))
+			return true;
+	}
+	return false;
+}
+
 static bool
 is_unexplained(const FvwPackets *packets, int64_t from, int64_t to)
 {
@@ -172,6 +193,13 @@ double
 fvw_account_for_recording(const FvwTimeline *timeline, double end, FvwVideoFacts *facts)
 {
 	const FvwPackets *packets = timeline->packets;
+
+	if (has_unexamined_attachment(packets->container->format))
+		facts->left_out = "holds an attached file, which was not examined; take it out first";
+	/* A cover has no duration, and the first stream has accounted for the bytes. */
+	if (fvw_is_cover(packets->stream) && packets->number > 1)
+		return fmax(end, stated_end(packets) - timeline->origin);
+
 	bool has_more = fvw_container_is(packets->container, "mov") ? check_index(timeline, facts)
 																: check_ends(timeline, facts);
 	/* Sound may outlast the pictures, but after damage its stamps prove nothing. */

@@ -245,19 +245,25 @@ bool
 fvw_container_is_raw(const FvwContainer *container)
 {
 	return (container->format->iformat->flags & AVFMT_NOTIMESTAMPS) != 0 ||
-		   fvw_container_is(container, "h264,hevc,mjpeg,jpeg_pipe");
+		   fvw_container_is(container, "h264,hevc,mjpeg") ||
+		   strstr(container->format->iformat->name, "_pipe") != NULL;
 }
 
-/* By this, streams are numbered. It is -1 for sound, data and covers. */
+bool
+fvw_is_cover(const AVStream *stream)
+{
+	return (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0;
+}
+
+/* By this, streams are numbered. It is -1 for sound and data. */
 static int64_t
 importance(const FvwContainer *container, unsigned int index)
 {
 	const AVStream *stream = container->format->streams[index];
 
-	if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO ||
-		(stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
+	if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO)
 		return -1;
-	if (index >= container->streams_at_start)
+	if (index >= container->streams_at_start || fvw_is_cover(stream))
 		return 0;
 	return (int64_t) stream->codecpar->width * stream->codecpar->height;
 }

@@ -35,9 +35,12 @@ extern bool fvw_container_is(const FvwContainer *container, const char *formats)
 /* Whether it is a bare stream of pictures, without time stamps. */
 extern bool fvw_container_is_raw(const FvwContainer *container);
 
+/* Whether a stream is one picture that is attached to the recording. */
+extern bool fvw_is_cover(const AVStream *stream);
+
 /*
- * A video stream by its number, or NULL. The largest is 1. Streams that turn up only while the
- * recording is read come last.
+ * A video stream by its number, or NULL. The largest is 1. Covers, and streams that turn up only
+ * while the recording is read, come last.
  */
 extern AVStream *fvw_container_video(const FvwContainer *container, int number);
 

@@ -15,6 +15,9 @@
 
 #define AVI_CHUNK_HEAD 8
 
+/* FFmpeg counts the positions in a WTV file from the end of this header. */
+#define WTV_HEADER 4096
+
 /* These cut a packet into pieces and mix them with others, so it reaches further than its size. */
 #define TRANSPORT_FORMATS "mpegts,mpeg,asf,ogg,rm,wtv"
 #define TRANSPORT_SLACK 400
@@ -70,7 +73,7 @@ follow(FvwPackets *packets, const AVPacket *packet)
 	const AVStream *stream = packets->container->format->streams[packet->stream_index];
 	const AVCodecParameters *codec = stream->codecpar;
 
-	if (stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+	if (fvw_is_cover(stream))
 		return;
 	follow_position(packets, packet);
 	packets->end_stamp = fmax(packets->end_stamp,
@@ -246,6 +249,8 @@ read_packet(FvwPackets *packets, AVPacket *packet)
 		/* There the flag is also set where whole streams were joined. The complaints tell more. */
 		if (fvw_container_is(container, "mpegts"))
 			packet->flags &= ~AV_PKT_FLAG_CORRUPT;
+		if (fvw_container_is(container, "wtv") && packet->pos >= 0)
+			packet->pos += WTV_HEADER;
 		follow(packets, packet);
 		if (!is_wanted(packets, packet))
 		{
@@ -263,7 +268,8 @@ read_packet(FvwPackets *packets, AVPacket *packet)
 		return true;
 	}
 	packets->ends_badly = container->complaints.position > 0;
-	return false;
+	return packets->stream != NULL && fvw_salvage_packet(&packets->salvage, container,
+										  packets->stream, packets->end_position, packet);
 }
 
 static AVPacket **

@@ -3,6 +3,7 @@
 #define FACEVW_FOOTAGE_PACKETS_H
 
 #include "footage/container.h"
+#include "footage/salvage.h"
 
 /* How far one can look ahead. That covers a Matroska cluster, whose frames share a stamp. */
 #define FVW_MOST_PACKETS_AHEAD 512
@@ -39,6 +40,7 @@ typedef struct FvwPackets
 	FvwExtent skipped; /* the most that the demuxer passed over since the stream's last packet */
 	int index_entry;
 	int64_t index_shift;
+	FvwSalvage salvage;
 } FvwPackets;
 
 /* The next packet, or a later one. NULL at the end, or too far ahead. */

@@ -22,6 +22,12 @@
 /* A photo may be followed by a preview, and by bytes that look like one more picture. */
 #define LEAST_STREAM_FRAMES 4
 
+/* A raw file's thumbnail is no larger. */
+#define THUMBNAIL_PIXELS (256 * 256)
+
+/* Each costs a decoding, and the tiles of a TIFF can look like photos. */
+#define MOST_APPENDED_TRIES 4
+
 /* FFmpeg would find the pictures inside these, and take them for a video. */
 #define DOCUMENTS "pdf,psd,zip,gzip,tar,rar,7z,ole,sqlite"
 
@@ -111,6 +117,65 @@ largest_jpeg(const uint8_t *bytes, size_t start, size_t end)
 	return largest;
 }
 
+/* A JPEG file starts with a segment of metadata, unlike most of the JPEG strips in a TIFF. */
+static bool
+starts_photo(const uint8_t *bytes, size_t size)
+{
+	if (size < OWN_HEADER)
+		return false;
+	switch (AV_RB32(bytes))
+	{
+		case MKBETAG('I', 'I', '*', 0):
+		case MKBETAG('M', 'M', 0, '*'):
+		case MKBETAG(0x89, 'P', 'N', 'G'):
+			return true;
+		case MKBETAG('R', 'I', 'F', 'F'):
+			return memcmp(bytes + 8, "WEBP", 4) == 0;
+		default:
+			return AV_RB24(bytes) == 0xffd8ff && bytes[3] >= 0xe0;
+	}
+}
+
+static bool
+page_decodes(const char *format, const uint8_t *bytes, size_t size, int number)
+{
+	FvwPage page;
+	FvwImage picture = {NULL};
+	FvwProblem problem;
+	bool decodes = fvw_page_open(&page, format, bytes, size, number, &problem) &&
+				   fvw_page_picture(&page, 0, &picture, &problem);
+
+	fvw_free(picture.pixels);
+	fvw_page_close(&page);
+	return decodes;
+}
+
+/*
+ * TIFF and others state no size, and their readers ignore what follows them. So such a photo ends
+ * where another seems to start, if its last page can be decoded without the rest.
+ */
+static size_t
+size_without_appended(const FvwPhotoList *list, FvwPhotoPlace place, int pages)
+{
+	const uint8_t *bytes = list->bytes + place.start;
+	int tries = 0;
+
+	for (size_t at = OWN_HEADER; at < place.size && tries < MOST_APPENDED_TRIES; at++)
+	{
+		if (!starts_photo(bytes + at, place.size - at))
+			continue;
+
+		/* Bare pixels can hold the short signature of a TIFF by chance. */
+		bool is_tiff = bytes[at] == 'I' || bytes[at] == 'M';
+
+		if ((!is_tiff || page_decodes("tiff", bytes + at, place.size - at, 0)) &&
+			page_decodes(place.format, bytes, at, pages - 1))
+			return at;
+		tries++;
+	}
+	return place.size;
+}
+
 /*
  * A camera's raw file is often a TIFF whose first page is a thumbnail. Beside the sensor's data it
  * holds the picture as a JPEG. Returns false if there is nothing to read.
@@ -125,18 +190,25 @@ add_pages(FvwPhotoList *list, FvwPhotoPlace place, FvwProblem *problem)
 	FvwJpegPlace jpeg = {0};
 
 	fvw_page_close(&page);
-	list->unparsed_bytes += (int64_t) place.size;
 	if (av_match_name(place.format, "tiff,cr3,raw") && (has_pages || page.pixels == 0))
 		jpeg = largest_jpeg(list->bytes, place.start, place.start + place.size);
 	if (jpeg.pixels > 0 && (!has_pages || (page.pages == 1 && jpeg.pixels > page.pixels)))
 	{
+		list->unparsed_bytes += (int64_t) place.size;
 		add_place(list, (FvwPhotoPlace){"jpeg", jpeg.start, jpeg.end - jpeg.start, 0,
 							jpeg.has_exif ? 0 : fvw_exif_orientation(bytes, place.size)});
+		if (has_pages && page.pixels > THUMBNAIL_PIXELS)
+			add_place(list, place);
 		return true;
 	}
 	if (!fvw_library_reads(place.format))
 		return fvw_problem(
 			problem, FVW_UNSUPPORTED, NULL, "a camera's raw file that holds no JPEG picture");
+
+	size_t size = has_pages ? size_without_appended(list, place, page.pages) : place.size;
+
+	list->unparsed_bytes += (int64_t) size;
+	list->end = place.start + size;
 	for (; has_pages && place.page < page.pages && list->count <= MAX_PICTURES; place.page++)
 		add_place(list, place);
 	return has_pages;

@@ -93,6 +93,11 @@ describe(FvwRecording *recording)
 		snprintf(
 			facts->codec, sizeof(facts->codec), "%s", avcodec_get_name(stream->codecpar->codec_id));
 	}
+	if (fvw_is_cover(stream))
+	{
+		facts->is_photo = true;
+		return;
+	}
 	facts->frame_rate = rate_or(av_guess_frame_rate(format, stream, NULL), FVW_USUAL_FRAME_RATE);
 	facts->is_photo = strstr(format->iformat->name, "_pipe") != NULL &&
 					  fvw_packets_peek(&recording->packets, 1) == NULL;
@@ -180,6 +185,7 @@ bool
 fvw_recording_skip_towards(FvwRecording *recording, double time)
 {
 	if (recording->decoder == NULL || time <= recording->timeline.start ||
+		fvw_is_cover(recording->packets.stream) ||
 		!fvw_container_is(&recording->container, "mov,matroska"))
 		return true;
 	recording->unheeded = time;

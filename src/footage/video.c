@@ -23,6 +23,7 @@ struct FvwVideo
 	int64_t photos_end;
 	int video_streams; /* as far as they are known */
 	bool has_read_video;
+	bool has_motion; /* some frame was not a photo */
 
 	/* Of the current stream. */
 	FvwSpan range;
@@ -182,6 +183,7 @@ fvw_video_next(FvwVideo *video)
 
 	while (next_frame(video))
 	{
+		video->has_motion |= !facts->is_photo;
 		facts->starts_scene = starts_scene |= facts->starts_scene;
 		if (facts->is_photo || facts->time >= video->range.start)
 			return facts->is_photo || facts->time <= video->range.end;
@@ -199,6 +201,8 @@ fvw_video_picture(FvwVideo *video, FvwImage *picture)
 void
 fvw_video_close(FvwVideo *video)
 {
+	/* The facts now stand for the file, and a video whose last stream is a cover is no photo. */
+	video->facts->is_photo &= !video->has_motion;
 	close_recording(video);
 	fvw_photos_close(video->photos);
 	fvw_free(video);

@@ -121,6 +121,14 @@ for my $kind (qw(--table --case))
 is(sql('SELECT (SELECT count(DISTINCT track) FROM s), (SELECT count(*) FROM casework_store.tracks)'), '2|2',
 	'beside what was found before');
 
+film('raw.h264', 5, 1);
+facevw(qw(ingest --table raw raw.h264 other.mp4));
+my ($raw, $stamped) = map { sql("SELECT min(track) FROM raw WHERE source ~ '$_\$'") } qw(h264 mp4);
+is((facevw(qw(export --table raw -o new), $raw))[2], q{}, 'a raw stream is exported quietly');
+sql('UPDATE raw SET face_quality = NULL');
+like((facevw(qw(export --table raw -o old), $raw))[2], qr/0\.1\.0 gave wrong times/, 'unless 0.1.0 counted its time');
+is((facevw(qw(export --table raw -o old), $stamped))[2], q{}, 'and time stamps are trusted');
+
 note 'Bad archives and files, under a cap on memory and time';
 my $one = zip('photo.png' => $photos[6]);
 my $nested = $one;

@@ -66,6 +66,29 @@ is(ingest('late.ts', 'status, round(max(time))', qw(--rate 1)), '0 complete|9', 
 write_file('motion.jpg', files(qw(face.jpg other.mp4)));
 is(ingest('motion.jpg', 'status, tracks'), '0 complete|2', 'a motion photo');
 
+ffmpeg(qw(-f lavfi -i color=gray:160x120:d=2:r=8 empty.mp4));
+ffmpeg(qw(-i empty.mp4 -i face.jpg -map 0 -map 1 -c copy -disposition:v:1 attached_pic cover.mp4));
+ffmpeg(qw(-i empty.mp4 -c copy -attach face.jpg -metadata:s:t mimetype=image/jpeg cover.mkv));
+is(ingest($_, 'status, tracks, max(stream), frame_rate'), '0 complete|1|2|8', "the cover of $_")
+	for qw(cover.mp4 cover.mkv);
+ffmpeg(qw(-i other.mp4 -c copy -attach first.ts -metadata:s:t mimetype=video/mp2t attached.mkv));
+like(ingest('attached.mkv', 'status'), qr/^1 .*attached file.*partial$/s, 'an attached video is named');
+ffmpeg(qw(-i other.mp4 -c copy -attach first.ts -metadata:s:t mimetype=font/ttf font.mkv));
+is(ingest('font.mkv', 'status'), '0 complete', 'and a font is not');
+
+for my $kind (qw(tif bmp ppm))
+{
+	ffmpeg('-i', "$_.jpg", qw(-pix_fmt rgb24), "$_.$kind") for qw(wall face);
+	write_file("joined.$kind", files("wall.$kind", "face.$kind"));
+	is(ingest("joined.$kind", 'status, tracks'), '0 complete|1', "two joined photos ($kind)");
+}
+write_file('then-jpeg.tif', files(qw(wall.tif face.jpg)));
+is(ingest('then-jpeg.tif', 'status, tracks'), '0 complete|1', 'a JPEG after a TIFF');
+ffmpeg(qw(-i face.jpg -vf pad=320:240 -pix_fmt rgb24 wide.tif));
+ffmpeg(qw(-i wall.jpg -vf scale=400:300 wide.jpg));
+write_file('then-larger.tif', files(qw(wide.tif wide.jpg)));
+is(ingest('then-larger.tif', 'status, tracks'), '0 complete|1', 'a TIFF before a larger JPEG is no thumbnail');
+
 write_doubtful('blurred.png');
 is(ingest('blurred.png', 'tracks, max(confidence) < 0'), '0 1|t', 'a doubtful face in a photo is kept');
 

@@ -48,7 +48,7 @@ numbered('a.y4m', 0, 40);
 numbered('b.y4m', 100, 20);
 encode('a.y4m', (map { ("a.$_" => $h264) } qw(mp4 ts h264 mkv flv nut)),
 	'a.avi' => '-c:v mpeg4 -q:v 4', 'a.hevc' => "$hevc=100", 'a.ogv' => '-q:v 6', 'plain.ts' => "$h264 -bf 0",
-	'plain.flv' => "$h264 -bf 0", 'slow.h264' => "$h264 -vf setpts=0.8*PTS -r 12.5", 'a.gif' => q{},
+	'plain.flv' => "$h264 -bf 0", 'slow.h264' => "$h264 -vf setpts=0.8*PTS -r 12.5", 'a.gif' => q{}, 'a.wtv' => $h264,
 	'lapse.mp4' => "$hevc=5:bframes=4:b-adapt=0 -vf setpts=10*PTS -r 1",
 	'clusters.mkv' => "$h264 -bf 0 -write_crc32 0 -cluster_time_limit 900",
 	map { ("paused.$_" => "$h264 -vf setpts=PTS+gte(N\\,20)*30/TB -vsync vfr") } qw(mp4 mkv ts));
@@ -66,7 +66,7 @@ for my $file (read_files(map { "sound.$_" } sort keys %sound))
 {
 	is("$file->{status} " . keys %{ $file->{by_number} }, 'complete 40', 'sound that outlasts the pictures');
 }
-reads_as((map { [ "a.$_", 'complete 0-39@0' ] } qw(nut ogv gif)),
+reads_as((map { [ "a.$_", 'complete 0-39@0' ] } qw(nut ogv gif wtv)),
 	[ 'slow.h264', 'complete 0-39@0', 0.08 ],
 	map { [ "paused.$_", 'complete 0-19@0 20-39@32' ] } qw(mp4 mkv ts));
 
@@ -102,6 +102,19 @@ write_file('short-index.mp4', $half);
 my ($unindexed) = reads_as([ 'short-index.mp4', 'partial 0-19@0' ], [ 'edited.mp4', 'complete 10-39@-0.5' ],
 	map { [ "$_-index.avi", 'complete 0-39@0' ] } qw(no short));
 ok(is_named($unindexed, 60), 'what follows the end of an index is named, however long it may be');
+
+# The header of a recording's first half, then all its data, with sound between the frames.
+for my $codec ([ h264 => "$h264 -bf 0 -slices 2" ], [ hevc => "$hevc=10:bframes=0" ])
+{
+	my ($name, $options) = @{$codec};
+	ffmpeg(qw(-i a.y4m -f lavfi -t 4 -i anoisesrc=seed=1), split(q{ }, $options), qw(-movflags +faststart), "all-$name.mp4");
+	my $all = slurp("all-$name.mp4");
+	substr $all, index($all, 'stsz') + 12, 4, pack 'N', 20;
+	substr $all, rindex($all, 'stsz', index $all, 'mdat') + 12, 4, pack 'N', 20;
+	write_file("killed-$name.mp4", $all);
+	my ($salvaged) = reads_as([ "killed-$name.mp4", 'partial 0-39@0' ]);
+	ok(is_named($salvaged, 3), 'frames past the index are examined, and named since their times are counted');
+}
 
 note 'Damaged time stamps';
 my $stream = slurp('plain.ts');

@@ -48,6 +48,7 @@ fvw_copy_excerpt(
 	}
 	if (clip != NULL)
 		fvw_clip_finish(clip);
+	copy.is_irregular = copy.has_clip && (facts.times_are_counted || facts.unreadable_count > 0);
 	fvw_free(facts.unreadable);
 	fvw_video_close(video);
 	if (copy.frame.size == 0)

@@ -22,6 +22,7 @@ typedef struct FvwExcerptCopy
 	FvwWriter frame; /* as a PNG, from fvw_alloc */
 	bool has_clip;   /* a photo has none */
 	double clip_start;
+	bool is_irregular; /* the source has no time stamps, or is damaged in what was read */
 } FvwExcerptCopy;
 
 /*

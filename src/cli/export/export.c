@@ -74,6 +74,14 @@ require_free_name(const char *path)
 		fvw_fatal("\"%s\" exists, so nothing was written", path);
 }
 
+/* Only the frames that 0.1.0 ingested have no quality. */
+static bool
+is_from_first_release(PGconn *connection, const char *row)
+{
+	return fvw_take_number(fvw_select(connection,
+			   "SELECT ($1::jsonb ->> 'face_quality' IS NULL)::integer", row, NULL)) == 1;
+}
+
 /* A case's export is logged by the open transaction, which commits once nothing stands in its way.
  */
 static void
@@ -87,6 +95,9 @@ write_files(PGconn *connection, const FvwExcerpt *excerpt, const char *stem, con
 	require_free_name(mp4);
 	require_free_name(json);
 	require_free_name(draft);
+
+	bool is_old = is_from_first_release(connection, row);
+
 	fvw_execute(connection, "COMMIT");
 
 	FvwExcerptCopy copy = fvw_copy_excerpt(excerpt, draft, NULL, NULL);
@@ -100,6 +111,10 @@ write_files(PGconn *connection, const FvwExcerpt *excerpt, const char *stem, con
 		fvw_say("%s", mp4);
 	}
 	fvw_write_new_file(json, origin, strlen(origin));
+	if (is_old && copy.is_irregular)
+		fvw_warn("version 0.1.0 gave wrong times to some raw or damaged videos such as this, so "
+				 "check that \"%s\" shows the face; a new ingest adds the track at its true time",
+			png);
 	fvw_free(origin);
 	fvw_free(copy.frame.bytes);
 	fvw_free(draft);
