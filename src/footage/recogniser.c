@@ -39,7 +39,7 @@ fvw_recognise(const FvwRecogniser *recogniser, FvwPyramid *picture, const FvwPoi
 	float *embedding, FvwProblem *problem)
 {
 	FvwView view = fvw_view_aligning(landmarks, recogniser->landmarks);
-	float mirrored[FVW_MAX_EMBEDDING_SIZE];
+	float mirrored[FVW_MAX_EMBEDDING_SIZE] = {0};
 
 	if (!embed_view(recogniser, picture, view, embedding, problem))
 		return false;

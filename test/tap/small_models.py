@@ -1,7 +1,7 @@
 """Usage: small_models.py FOLDER
 
-Writes recognisers for the tests, each with a descriptor. They take 112 x 112 pixels as ArcFace does.
-"colours" gives the mean colours of a grid of 8 x 8, which tells drawn faces apart. The others are faulty.
+Writes recognisers for the tests, each with a descriptor. They take 112 x 112 pixels, like ArcFace.
+"colours" gives the mean colours of a grid of 8 x 8. The others are faulty.
 """
 
 import hashlib

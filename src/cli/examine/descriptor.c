@@ -280,6 +280,7 @@ read_values(const Reader *reader, FvwDescriptor *descriptor)
 	const char *const *values = reader->values;
 	const char *slash = strrchr(descriptor->path, '/');
 	int kind = values[KIND] != NULL ? position_of(values[KIND], fvw_model_kinds) : FVW_RECOGNISER;
+	const char *hash = values[SHA256] != NULL ? values[SHA256] : "";
 	size_t digits = sizeof(descriptor->sha256) - 1;
 
 	if ((kind < 0 && !require(reader, KIND, false, "recogniser, detector or runtime")) ||
@@ -287,8 +288,7 @@ read_values(const Reader *reader, FvwDescriptor *descriptor)
 			values[MODEL_FILE] && *values[MODEL_FILE] && strchr(values[MODEL_FILE], '/') == NULL,
 			"the name of a file in the same folder") ||
 		!require(reader, SHA256,
-			values[SHA256] && strlen(values[SHA256]) == digits &&
-				strspn(values[SHA256], "0123456789abcdefABCDEF") == digits,
+			strlen(hash) == digits && strspn(hash, "0123456789abcdefABCDEF") == digits,
 			"the file's SHA-256 in 64 hexadecimal digits") ||
 		!require(reader, LICENCE, values[LICENCE] && *values[LICENCE], "the file's terms of use"))
 		return false;
@@ -299,7 +299,7 @@ read_values(const Reader *reader, FvwDescriptor *descriptor)
 			descriptor->path, values[MODEL_FILE]);
 	descriptor->licence = fvw_format("%s", values[LICENCE]);
 	for (size_t i = 0; i < digits; i++)
-		descriptor->sha256[i] = (char) tolower((unsigned char) values[SHA256][i]);
+		descriptor->sha256[i] = (char) tolower((unsigned char) hash[i]);
 	return kind != FVW_RECOGNISER || read_recogniser(reader, descriptor);
 }
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from bench_footage import DATABASE, has_models, ingest
 from harness import Connection, data_folder, fresh_database, print_table, value_of
 
-# The narrowest face of each size class, and the shares of strangers, as in gallery/83-strangers.sql.
+# The narrowest face of each size class, and the shares of strangers, as in 83-strangers.sql.
 SIZES = {"small": 0, "medium": 28, "large": 48}
 RATES = [1e-1, 1e-2, 1e-3, 1e-4]
 LEAST_OVERLAP = 0.3
