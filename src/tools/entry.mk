@@ -20,7 +20,7 @@ BUILD = $(MAKE) --no-print-directory --silent -j$(shell nproc)
 override FACES := $(value FACES)
 override DATA := $(value DATA)
 export FACEVW_FACES = $(FACES)
-export FACEVW_DATA = $(or $(DATA),$(wildcard ../shared/data))
+export FACEVW_DATA := $(or $(DATA),$(value FACEVW_DATA),$(wildcard ../shared/data))
 unexport DATA
 MAKEOVERRIDES := $(filter-out DATA=%,$(MAKEOVERRIDES))
 
