@@ -40,6 +40,7 @@ typedef struct FvwCaseRequest
 	const char *case_name;
 	const char *purpose;
 	const char *authorisation;
+	const char *references; /* a gallery to search from the case, or NULL */
 } FvwCaseRequest;
 
 /* Ends the program unless all three were given, or none. */

@@ -2,15 +2,16 @@
 # are found, or as FOOTAGE=yes or FOOTAGE=no says. ONNX Runtime is loaded only when they run. The
 # extension uses none of this.
 
-READERS = libavformat libavcodec libavutil libswscale vips libzip
-FOOTAGE ?= $(shell pkg-config --exists $(READERS) 2>/dev/null && echo yes)
+READERS = libavformat libavcodec libavutil libswscale vips glib-2.0 libzip
+FOOTAGE ?= $(shell pkg-config --exists $(READERS) 2>/dev/null && \
+	$(CC) -E -include csv.h -xc /dev/null >/dev/null 2>&1 && echo yes)
 FOOTAGE := $(FOOTAGE)
 
 FOOTAGE_COMMANDS = $(addprefix src/cli/,examine/% ingest/% search/% export/% members.c)
 
 ifeq ($(FOOTAGE),yes)
 CLIENT_OBJS = $(patsubst %.c,%.o,$(filter-out %/no_footage.c,$(CLIENT_SOURCES)) $(FOOTAGE_SOURCES))
-CLIENT_LIBS = $(shell pkg-config --libs $(READERS)) -ldl -pthread
+CLIENT_LIBS = $(shell pkg-config --libs $(READERS)) -lcsv -ldl -pthread
 # As system headers, GLib's draw no warnings.
 override CPPFLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I glib-2.0))
 else

@@ -69,19 +69,24 @@ COMMENT ON FUNCTION casework.add_file IS 'internal: stores the record and the st
 
 CREATE FUNCTION casework.search_gallery(
     case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text,
-    probe_file text DEFAULT NULL, probe_file_sha256 text DEFAULT NULL, probe_box box DEFAULT NULL, probe_seconds float8 DEFAULT NULL)
+    probe_file text DEFAULT NULL, probe_file_sha256 text DEFAULT NULL, probe_box box DEFAULT NULL, probe_seconds float8 DEFAULT NULL,
+    gallery text DEFAULT NULL, probe_model text DEFAULT NULL)
 RETURNS TABLE (place integer, track text, source text, "time" numeric, score numeric, face_size integer,
                false_positive_rate real, hits integer, seen_at timestamptz, camera text, location text, sha256 text,
                search text, quality numeric, remark text, rate_from text, image text)
 LANGUAGE plpgsql AS $$
 DECLARE
-    q question := begin_question(case_name, 'search', purpose, authorisation);
+    q question := begin_question(case_name, CASE WHEN gallery IS NULL THEN 'search' ELSE 'search references' END, purpose, authorisation);
 BEGIN
     q := with_details(q, jsonb_build_object(
         'candidates', require_count(candidates), 'probe_file', probe_file, 'probe_file_sha256', probe_file_sha256,
         'probe_box', probe_box, 'probe_seconds', probe_seconds));
-    PERFORM FROM with_probe(with_gallery(q), probe_image, embeddings, NULL) asked,
-                 answer(with_results(asked, best_first(asked, candidates)));
+    IF gallery IS NULL THEN
+        PERFORM FROM with_probe(with_gallery(q), probe_image, embeddings, NULL) asked,
+                     answer(with_results(asked, best_first(asked, candidates)));
+    ELSE
+        PERFORM answer_from_gallery(q, gallery, probe_image, embeddings, probe_model, NULL, NULL, candidates);
+    END IF;
     RETURN QUERY
     SELECT r.place, r.track, r.source, round(r.start_seconds::numeric, 3), round(r.similarity::numeric, 4), r.face_pixels,
            r.fpir::real, r.hits, r.seen_at, r.camera, r.location, encode(r.source_sha256, 'hex'), r.entry,
@@ -90,7 +95,7 @@ BEGIN
            split_part(view_picture(NULL, r.frame_id, true), ',', 2)
     FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = (q.entry).entry ORDER BY 1;
 END $$;
-COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search, with the probe''s origin and each candidate''s picture';
+COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search or search_references, with the probe''s origin and each candidate''s picture';
 
 CREATE FUNCTION casework.log_sheet(search text, file text) RETURNS void LANGUAGE sql
 RETURN log_printing(find_search(search, '{investigator}'), 'contact sheet', jsonb_build_object('file', file));

@@ -12,6 +12,7 @@
 #include "cli/examine/models.h"
 #include "cli/examine/settings.h"
 #include "cli/ingest/findings.h"
+#include "cli/ingest/names.h"
 #include "cli/ingest/record.h"
 #include "cli/members.h"
 #include "cli/options.h"
@@ -320,11 +321,13 @@ fvw_ingest_command(int argc, char **argv)
 {
 	FvwLogin login = {NULL};
 	FvwFootageOptions given = {NULL};
-	const char *table = NULL, *case_name = NULL, *method = NULL;
+	const char *table = NULL, *case_name = NULL, *method = NULL, *names_file = NULL;
 	const FvwOption options[] = {
 		{"table", 't', "table to fill (default: frames)", "NAME", &table},
 		{"case", 0, "case to add to, in place of a table", "NAME", &case_name},
 		{"method", 0, "embedding (default), or a pixel method such as lbp", "NAME", &method},
+		{"names", 0, "CSV file that names a folder's photos, for a reference gallery", "FILE",
+			&names_file},
 		FVW_FOOTAGE_OPTIONS(given),
 		{NULL},
 	};
@@ -335,12 +338,25 @@ fvw_ingest_command(int argc, char **argv)
 	table = fvw_table_option(argv[0], table, case_name);
 	if (*paths == NULL)
 		fvw_usage_error(argv[0], "give at least one file or folder");
+	if (names_file != NULL && (case_name == NULL || paths[1] != NULL))
+		fvw_usage_error(argv[0], "--names needs a reference gallery in --case, and one folder");
+
+	FvwNames names = {NULL};
+
+	if (names_file != NULL)
+	{
+		if (!fvw_names_read(&names, names_file, *paths))
+			fvw_fatal("nothing was loaded");
+		paths = (char **) names.paths->pdata;
+	}
 
 	ingest.models = fvw_models_open(&given.models);
 
 	PGconn *connection = fvw_connect(&login);
 
 	ingest.gallery = fvw_gallery_open(connection, table, case_name, method);
+	if (names_file != NULL)
+		fvw_require_references(&ingest.gallery);
 	fvw_models_choose(ingest.models, given.models.recogniser, &ingest.gallery);
 	ingest.settings_json = fvw_settings_json(&ingest.settings);
 	if (fvw_progress_is_visible())
@@ -353,6 +369,12 @@ fvw_ingest_command(int argc, char **argv)
 
 	FvwExitCode code = summarise(&ingest);
 
+	if (names_file != NULL)
+	{
+		if (!fvw_names_store(&names, &ingest.gallery))
+			code = FVW_EXIT_BAD_INPUT;
+		fvw_names_free(&names);
+	}
 	fvw_free(ingest.gallery.name);
 	PQfinish(connection);
 	fvw_models_close(ingest.models);

@@ -10,6 +10,7 @@
 
 #define PROBE ", decode($2, 'base64'), ARRAY(SELECT one::real[] FROM unnest($3::text[]) one), $4"
 #define PURPOSE_AND_ORIGIN ", $5, $6, $7, $8, $9, $10"
+#define REFERENCES_AND_MODEL ", $11, $12"
 
 /* The log names a file by its full path. */
 static char *
@@ -38,16 +39,23 @@ fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
 	char *file = logged_name(gallery, probe->path), *time = fvw_format("%.6f", probe->time);
 	char *box = fvw_format("(%d,%d),(%d,%d)", probe->box.left, probe->box.top,
 		probe->box.left + probe->box.width, probe->box.top + probe->box.height);
+	const char *arguments = request->references != NULL
+								? PROBE PURPOSE_AND_ORIGIN REFERENCES_AND_MODEL
+							: gallery->is_case ? PROBE PURPOSE_AND_ORIGIN
+											   : PROBE;
 	FvwCandidates candidates = {NULL};
 
 	/* A case's search is logged, and commits before anything is shown. */
 	fvw_begin(gallery->connection, gallery->is_case ? FVW_READ_WRITE : FVW_ONE_SNAPSHOT);
-	candidates.rows = fvw_gallery_call(gallery, "search_gallery",
-		gallery->is_case ? PROBE PURPOSE_AND_ORIGIN : PROBE, image, probe->embeddings, limit,
-		request->purpose, request->authorisation, file, probe->sha256, box, time, NULL);
+	candidates.rows = fvw_gallery_call(gallery, "search_gallery", arguments, image,
+		probe->embeddings, limit, request->purpose, request->authorisation, file, probe->sha256,
+		box, time, request->references, model, NULL);
 	/* The gallery may have moved to another model while the probe was read. */
 	fvw_free(fvw_gallery_model(gallery, model));
-	candidates.coverage = fvw_take_value(fvw_gallery_call(gallery, "coverage", "", NULL));
+	candidates.coverage =
+		request->references != NULL
+			? fvw_format("Each person of the gallery %s is listed once.", request->references)
+			: fvw_take_value(fvw_gallery_call(gallery, "coverage", "", NULL));
 	fvw_execute(gallery->connection, "COMMIT");
 
 	if (PQntuples(candidates.rows) > 0)

@@ -55,6 +55,7 @@ fvw_search_command(int argc, char **argv)
 		{"case", 0, "case to search, in place of a table; logged", "NAME", &request.case_name},
 		{"purpose", 0, "why the case is searched", "TEXT", &request.purpose},
 		{"authorisation", 0, "reference of what permits it", "REF", &request.authorisation},
+		{"references", 0, "reference gallery to search from the case", "NAME", &request.references},
 		{"candidates", 'n', "how many to list (default: 10)", "N", &count},
 		{"face", 0, "which of the probe's faces; 1 is the most prominent", "N", &face},
 		{"format", 0, "table, csv or json (default: table)", "NAME", &format},
@@ -71,6 +72,8 @@ fvw_search_command(int argc, char **argv)
 	if (argc - operand != 1)
 		fvw_usage_error(argv[0], "give exactly one photo or clip");
 	fvw_check_case_request(argv[0], &request);
+	if (request.references != NULL && request.case_name == NULL)
+		fvw_usage_error(argv[0], "--references needs --case");
 	if (sheet != NULL)
 		check_sheet_name(sheet);
 
