@@ -7,17 +7,25 @@
  * similar neighbour, and to that one's, until two groups are each other's best; join those. This
  * works because a joined group is never more like a third than the better of its two parts was. For
  * the same reason, a group without a good enough neighbour is final.
+ *
+ * Two groups can join only if a track of one is similar enough to a track of the other. So one pass
+ * over all pairs, in an order that suits the CPU's cache, first divides the tracks into islands
+ * that no such pair connects. A chain then looks for neighbours on its own island alone.
  */
 #include "metric/grouping.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "base/cpu.h"
 #include "base/host.h"
 
 /* The length of a direction. Dot products are integers, and so the same on every CPU. */
 #define UNIT 32767
 #define NONE (-1)
+
+/* The tracks that stay in the cache while all later ones are compared with them, four at a time. */
+#define TILE 64
 
 /* There is one for each track. A group is known by its first track, the leader. */
 typedef struct Group
@@ -25,6 +33,8 @@ typedef struct Group
 	int size;
 	int next_member; /* a list that starts at the leader */
 	int last_member;
+	int island; /* an earlier track of its island, or itself; in the end, the first */
+	int next_on_island;
 	int first_rival; /* in rivals, for this one track */
 	int barred_at;   /* the last step in which this group could not be chosen */
 	bool is_open;    /* it leads a group that may still join another */
@@ -83,6 +93,86 @@ dot_product(const int16_t *left, const int16_t *right, int count)
 	return sum;
 }
 
+static int
+island_of(Group *groups, int track)
+{
+	while (groups[track].island != track)
+		track = groups[track].island = groups[groups[track].island].island;
+	return track;
+}
+
+static void
+connect_tracks(Group *groups, int track, int other)
+{
+	int left = island_of(groups, track), right = island_of(groups, other);
+
+	groups[left > right ? left : right].island = left < right ? left : right;
+}
+
+/* The means are padded with zeros to whole tiles, which are like nothing. */
+static inline __attribute__((always_inline)) void
+compare_with_tile(const State *state, int first, int32_t least)
+{
+	const int values = state->values;
+
+	for (int other = first; other < state->count; other++)
+	{
+		const int16_t *mean = mean_of(state, other);
+
+		fvw_check_cancel();
+		for (int track = first; track < first + TILE; track += 4)
+		{
+			const int16_t *a = mean_of(state, track), *b = a + values;
+			const int16_t *c = b + values, *d = c + values;
+			int32_t sums[4] = {0};
+
+			for (int i = 0; i < values; i++)
+			{
+				sums[0] += a[i] * mean[i];
+				sums[1] += b[i] * mean[i];
+				sums[2] += c[i] * mean[i];
+				sums[3] += d[i] * mean[i];
+			}
+			for (int j = 0; j < 4; j++)
+				if (sums[j] >= least)
+					connect_tracks(state->groups, track + j, other);
+		}
+	}
+}
+
+#ifdef __x86_64__
+FVW_TARGET_AVX2 static void
+compare_with_tile_avx2(const State *state, int first, int32_t least)
+{
+	compare_with_tile(state, first, least);
+}
+#endif
+
+static void
+find_islands(State *state, int32_t least)
+{
+	Group *groups = state->groups;
+
+	for (int first = 0; first < state->count; first += TILE)
+#ifdef __x86_64__
+		if (fvw_instructions() >= FVW_AVX2)
+			compare_with_tile_avx2(state, first, least);
+		else
+#endif
+			compare_with_tile(state, first, least);
+
+	for (int track = state->count - 1; track >= 0; track--)
+	{
+		int island = groups[track].island = island_of(groups, track);
+
+		if (island != track)
+		{
+			groups[track].next_on_island = groups[island].next_on_island;
+			groups[island].next_on_island = track;
+		}
+	}
+}
+
 /*
  * The most similar group that this one may join, or NONE. The previous group in the chain wins
  * ties, or the chain might never end.
@@ -103,7 +193,8 @@ best_neighbour(State *state, int group, int previous, int32_t least)
 			state->groups[state->leaders[state->rivals[i].track]].barred_at = state->step;
 		}
 
-	for (int other = 0; other < state->count; other++)
+	for (int other = state->groups[group].island; other != NONE;
+		 other = state->groups[other].next_on_island)
 	{
 		const Group *candidate = &state->groups[other];
 
@@ -181,12 +272,13 @@ fvw_group(const FvwGrouping *job, int32_t *leaders)
 		.rivals = fvw_alloc(2 * sizeof(Rival) * job->apart_count), .leaders = leaders};
 	int *chain = fvw_alloc(job->count * sizeof(int));
 
-	state.means = fvw_alloc((size_t) job->count * state.values * sizeof(int16_t));
+	state.means = fvw_alloc((size_t) (job->count + TILE) * state.values * sizeof(int16_t));
+	memset(mean_of(&state, job->count), 0, (size_t) TILE * state.values * sizeof(int16_t));
 	for (int i = 0; i < job->count; i++)
 	{
 		fvw_check_cancel();
 		set_direction(&job->signatures[i], mean_of(&state, i));
-		state.groups[i] = (Group){1, NONE, i, NONE, .is_open = true};
+		state.groups[i] = (Group){1, NONE, i, i, NONE, NONE, .is_open = true};
 		leaders[i] = i;
 	}
 	for (int i = 0; i < 2 * job->apart_count; i++)
@@ -199,9 +291,12 @@ fvw_group(const FvwGrouping *job, int32_t *leaders)
 		own->first_rival = i;
 	}
 
+	int32_t least = (int32_t) ceil(job->min_similarity * UNIT * UNIT);
+
+	find_islands(&state, least);
 	for (int i = 0; i < job->count; i++)
 		while (state.groups[i].is_open)
-			follow_chain(&state, chain, i, (int32_t) ceil(job->min_similarity * UNIT * UNIT));
+			follow_chain(&state, chain, i, least);
 
 	fvw_free(chain);
 	fvw_free(state.means);
