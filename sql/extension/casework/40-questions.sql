@@ -176,7 +176,7 @@ CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestam
 RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM tracks t
-    WHERE t.case_id = of_case AND t.mark IS NULL
+    WHERE t.case_id = of_case AND num_nulls(t.mark) <> 0 -- with IS NULL, the planner would expect one row in 200
       AND (source_ids IS NULL OR t.source_id = ANY (source_ids))
       AND (seen_from IS NULL AND seen_until IS NULL OR (
           SELECT s.started_at IS NULL

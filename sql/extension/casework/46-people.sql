@@ -17,8 +17,8 @@ CREATE FUNCTION alike_by_index(q question, probe real[], bound float8) RETURNS b
 SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
 BEGIN
     RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE cardinality(embedding) = (q.it).dimensions AND distance(embedding, probe) <= 1.000001 - bound
-                   AND likeness(probe, NULL, embedding, NULL) >= bound
+                 WHERE array_position(ARRAY[(q.it).dimensions], cardinality(embedding)) IS NOT NULL
+                   AND distance(embedding, probe) <= 1.000001 - bound AND likeness(probe, NULL, embedding, NULL) >= bound
                  ORDER BY distance(embedding, probe));
 END $$;
 COMMENT ON FUNCTION alike_by_index IS 'the tracks that reach a likeness to one embedding';

@@ -155,8 +155,9 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION check_arrivals IS 'compares new or corrected tracks of a locked case with all its watches';
 
--- Additions lock their case, so its tracks commit in the order of their numbers.
-CREATE FUNCTION with_news(q question, watched watches, bound float8, rate float8) RETURNS question
+-- Additions lock their case, so its tracks commit in the order of their numbers. Those that the case
+-- had when the check began are in revisions, in order; later ones are left to the next check.
+CREATE FUNCTION with_news(q question, watched watches, bound float8, rate float8, revisions bigint[]) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     checked bigint := (SELECT coalesce(max(last_revision), 0) FROM particulars
@@ -167,10 +168,11 @@ BEGIN
     q := CASE WHEN bound IS NULL OR NOT (q.book).has_signatures THEN for_finding(q, bound) -- which says what is lacking
               ELSE with_details(q, jsonb_build_object('min_likeness', bound)) END;
     about := q.about;
-    about.last_revision := (SELECT max(coalesce(revision, track_id)) FROM tracks WHERE case_id = watched.case_id);
+    about.last_revision := revisions[cardinality(revisions)];
     q.about := about;
-    RETURN with_hits(q, bound, rate * cardinality(q.probes) * CASE checked WHEN 0 THEN count_searched(q) ELSE (
-        SELECT count(*) FROM tracks WHERE case_id = watched.case_id AND coalesce(revision, track_id) > checked) END, alike(q, checked));
+    RETURN with_hits(q, bound, rate * cardinality(q.probes) * (cardinality(revisions) - width_bucket(checked, revisions)), ARRAY(
+        SELECT id FROM unnest(alike(q, checked)) id
+        WHERE (SELECT coalesce(revision, track_id) FROM tracks WHERE track_id = id) <= about.last_revision));
 END $$;
 COMMENT ON FUNCTION with_news IS 'with_results, for the tracks like a watched probe that are new since its last check by hand';
 
@@ -181,6 +183,7 @@ DECLARE
     it cases := find_case(case_name, '{investigator}');
     q question;
     checked record;
+    revisions bigint[] := ARRAY(SELECT coalesce(revision, track_id) FROM tracks WHERE case_id = it.case_id AND num_nulls(mark) <> 0 ORDER BY 1);
 BEGIN
     PERFORM require_likeness(min_likeness);
     IF it.kind IS NOT NULL AND it.method IS NULL THEN
@@ -191,7 +194,7 @@ BEGIN
                           LATERAL (SELECT * FROM watches WHERE watch_id = t.watch_id OFFSET 0) found, CAST(ROW(found.*) AS watches) w
                    WHERE EXISTS (SELECT FROM watches WHERE case_id = it.case_id) ORDER BY w.name COLLATE "C" LOOP
         q := begin_question(case_name, 'check watch list', purpose, authorisation);
-        RETURN QUERY SELECT * FROM answer(with_news(q, checked.w, checked.bound, checked.rate));
+        RETURN QUERY SELECT * FROM answer(with_news(q, checked.w, checked.bound, checked.rate, revisions));
     END LOOP;
     IF NOT FOUND THEN
         PERFORM refuse('no_data_found', format('case "%s" has an empty watch list', case_name),

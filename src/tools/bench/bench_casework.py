@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from harness import (
     Connection,
-    added_megabytes,
     connect,
     data_folder,
     fresh_database,
@@ -178,24 +177,7 @@ def administer(statement: str) -> None:
         admin.execute(statement)
 
 
-def time_grouping(user: Connection, videos: int) -> list[object]:
-    query = (
-        "SELECT count(*), max(person)"
-        " FROM casework.group_tracks('large', 'benchmark', 'none', sources => %s)"
-    )
-    names = [f"video {SPARE_BATCHES + n}" for n in range(videos)]
-    row: list[object] = []
-
-    def group() -> None:
-        cursor = user.cursor()
-        took = seconds(partial(cursor.execute, query, [names]))
-        row.extend([*cursor.fetchall()[0], f"{took:.1f}"])
-
-    megabytes = added_megabytes(user, group)
-    return [*row, f"{megabytes:.0f}"]
-
-
-def measure_speed(batches: int, grouped_videos: int) -> None:
+def measure_speed(batches: int) -> None:
     size = f"{batches * BATCH:,} tracks"
     fill_databases(batches)
     changes = time_changes("before ANALYZE", range(5))
@@ -205,12 +187,6 @@ def measure_speed(batches: int, grouped_videos: int) -> None:
     searches += [["After ANALYZE", *time_logging()]]
     print_table("A source of 1,000 tracks", ["", "Empty case, ms", f"{size}, ms", "Ratio"], changes)
     print_table(f"The top 10 of {size}", ["", "Core, ms", "Logged, ms", "Ratio"], searches)
-    with ordinary_user("filled") as user:
-        print_table(
-            "Grouping, with its results saved and logged",
-            ["Tracks", "Groups", "Seconds", "Memory, MB"],
-            [time_grouping(user, grouped_videos)],
-        )
 
     administer(CROWD)
     small = time_small_case("before ANALYZE")
@@ -241,5 +217,5 @@ def measure_grouping() -> None:
 
 
 def run(quick: bool) -> None:
-    measure_speed(*((3, 2) if quick else (100, 10)))
+    measure_speed(3 if quick else 100)
     measure_grouping()
