@@ -84,6 +84,7 @@ SELECT casework.watch('theft', 'p', 'W-2', 'cap', person => 'Red cap'),
        casework.watch('theft', 'p', 'W-2', 'strict', track => 'gate/2', min_likeness => 0.99999);
 SELECT casework.add_tracks('theft', 'road.mp4', walk('road/1', 1, 100) || walk('road/2', 6, 0) || walk('road/3', 2, 70));
 TABLE hits;
+SELECT error_of($$SELECT casework.unlink_track('theft', 'Red cap', 'gate/1')$$);
 SELECT casework.settle_hit('theft', 'photo', 'road/2', 'dismissed', 'too old');
 SELECT error_of($$SELECT casework.settle_hit('theft', 'photo', 'road/2', 'followed up')$$);
 SELECT track FROM casework.check_watch_list('theft', 'p', 'W-2');

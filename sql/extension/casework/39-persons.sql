@@ -75,6 +75,9 @@ BEGIN
                        'casework.timelines lists each person''s tracks.');
     END IF;
     PERFORM set_link(who, stored.track_id, 'rejected');
+    PERFORM refuse('object_in_use', format('watch "%s" would have no track of person "%s" to look for', name, who.label),
+                   'Link another track first, or end the watch with casework.unwatch.')
+    FROM watches WHERE case_id = it.case_id AND person_id = who.person_id AND firm_tracks(who) = '{}';
     PERFORM log_change(it, 'unlink track', about_person(who) || jsonb_build_object('track', stored.name),
                        track_ids => ARRAY[stored.track_id]);
 END $$;
