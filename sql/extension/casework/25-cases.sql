@@ -47,11 +47,15 @@ CREATE FUNCTION casework.reopen_case(case_name text) RETURNS void LANGUAGE sql
 RETURN set_state(case_name, 'open', 'reopen case');
 COMMENT ON FUNCTION casework.reopen_case IS 'opens a closed case again';
 
+CREATE FUNCTION seeing_duties() RETURNS text[] LANGUAGE sql IMMUTABLE
+RETURN '{investigator,auditor,reader}'::text[];
+COMMENT ON FUNCTION seeing_duties IS 'the duties that show scores, and whose track a picture belongs to';
+
 CREATE FUNCTION casework.assign(case_name text, person text, duty text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_case(case_name, '{manager}', false);
-    seeing text[] := '{investigator,auditor,reader}';
+    seeing text[] := seeing_duties();
 BEGIN
     IF duty IS NULL OR duty <> ALL (seeing || '{manager,reviewer}') THEN
         PERFORM refuse('invalid_parameter_value', format('unknown duty "%s"', duty),

@@ -3,6 +3,9 @@
 -- A basis belongs to its correction, so a new correction does not keep the old one's.
 CREATE FUNCTION set_clocks(source_ids bigint[], said cameras) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
+    SELECT refuse('invalid_parameter_value', 'a clock correction in months or years has no fixed length',
+                  'Give it in days, or as the difference of two timestamps: the true time minus the camera''s.')
+    WHERE date_trunc('month', said.clock_correction) <> '0';
     UPDATE sources s
     SET location = coalesce(said.location, s.location), time_zone = coalesce(said.time_zone, s.time_zone),
         clock_correction = coalesce(said.clock_correction, s.clock_correction),

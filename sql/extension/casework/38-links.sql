@@ -20,10 +20,20 @@ CREATE FUNCTION judged_pairs(of_case integer) RETURNS TABLE (picture bigint, oth
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    WITH reviewed AS (
-        SELECT coalesce(probe_track_id, (SELECT -1 - ('x' || encode(substr(sha256(image), 1, 7), 'hex'))::bit(56)::bigint
-                                         FROM particulars WHERE entry = v.search)) AS probe, track_id AS candidate, status
-        FROM reviewed_pairs(of_case) v WHERE status IN ('confirmed', 'excluded')
+    WITH decided AS (
+        SELECT * FROM reviewed_pairs(of_case) WHERE status IN ('confirmed', 'excluded')
+    ), photos AS MATERIALIZED (
+        SELECT search, about, (about).details ->> 'probe_file_sha256' AS file,
+               -1 - ('x' || encode(substr(sha256((about).image), 1, 7), 'hex'))::bit(56)::bigint AS number
+        FROM (SELECT DISTINCT search FROM decided WHERE probe_track_id IS NULL) asked,
+             LATERAL (SELECT about FROM particulars about WHERE entry = asked.search OFFSET 0) its
+    ), faces AS MATERIALIZED (
+        -- Two cuts of one face of a file get one number.
+        SELECT search, least(number, (SELECT min(twin.number) FROM photos twin
+                                      WHERE CASE WHEN twin.file = p.file THEN is_same_photo(twin.about, p.about) END)) AS number
+        FROM photos p
+    ), reviewed AS (
+        SELECT coalesce(probe_track_id, number) AS probe, track_id AS candidate, status FROM decided LEFT JOIN faces USING (search)
     ), pairs (one, another, is_same) AS (
         SELECT probe, candidate, status = 'confirmed' FROM reviewed
         UNION ALL SELECT track_id, other_id, false FROM separations WHERE case_id = of_case

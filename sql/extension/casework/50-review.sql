@@ -63,6 +63,21 @@ END $$;
 COMMENT ON FUNCTION casework.request_review IS
     'sends candidates for review, unless their pair with the probe has been sent; gives the number of new tickets';
 
+-- Whoever has read a gallery can find a ticket's picture in it, with its name. This runs as the owner,
+-- since a duty that has ended counts too.
+CREATE FUNCTION knows_candidate(asked reviews) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+DECLARE
+    its_case integer := (SELECT case_id FROM tracks
+                         WHERE track_id = (SELECT track_id FROM results WHERE (entry, place) = (asked.search, asked.place)));
+BEGIN
+    IF its_case < 0 THEN
+        RETURN EXISTS (SELECT FROM members WHERE case_id = its_case AND member = ANY (names_of(session_user, its_case))
+                                             AND duty = ANY (seeing_duties()));
+    END IF;
+    RETURN false;
+END $$;
+COMMENT ON FUNCTION knows_candidate IS 'whether a ticket shows a reference from a gallery that the caller can read, or once could';
+
 CREATE FUNCTION lock_ticket(ticket text) RETURNS reviews LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
@@ -76,6 +91,9 @@ BEGIN
                        'casework.review_queue lists yours.');
     ELSIF (SELECT actor FROM log WHERE entry = asked.search) = ANY (names_of(session_user, asked.case_id)) THEN
         PERFORM refuse('insufficient_privilege', 'you cannot review your own search', 'You have seen its scores.');
+    ELSIF knows_candidate(asked) THEN
+        PERFORM refuse('insufficient_privilege', 'you cannot review a reference from a gallery that you could read',
+                       'Another reviewer must take this ticket.');
     END IF;
     RETURN asked;
 END $$;

@@ -57,6 +57,11 @@ RETURNS void LANGUAGE sql
 RETURN set_keeping(case_name, source, track, 'set retention', NULL, keep_until);
 COMMENT ON FUNCTION casework.set_retention IS 'sets when casework.erase_expired erases a case, a source or a track';
 
+CREATE FUNCTION linked_tracks(of_case integer, of_person text) RETURNS bigint[] LANGUAGE sql STABLE STRICT
+RETURN ARRAY(SELECT track_id FROM person_tracks WHERE link <> 'rejected' AND person_id = (
+    SELECT person_id FROM persons WHERE case_id = of_case AND of_person = ANY (person_id || merged_ids)));
+COMMENT ON FUNCTION linked_tracks IS 'the tracks with the last of which a person, and the searches for them, would be erased';
+
 CREATE FUNCTION hold_on(it cases, part scope) RETURNS text LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan SET join_collapse_limit = 1 SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
@@ -74,7 +79,8 @@ BEGIN
         LEFT JOIN frames probe ON probe.frame_id = p.frame_id
         JOIN tracks held ON held.track_id IN (r.track_id, shown.track_id)
         JOIN sources s ON s.source_id = held.source_id
-        JOIN tracks going ON going.track_id = ANY (p.track_ids || ARRAY[probe.track_id, r.track_id, shown.track_id])
+        JOIN tracks going ON going.track_id = ANY (p.track_ids || ARRAY[probe.track_id, r.track_id, shown.track_id]
+            || CASE WHEN coalesce(s.hold, held.hold) IS NOT NULL THEN linked_tracks(it.case_id, p.details ->> 'person_id') END)
         WHERE v.case_id = it.case_id AND (going.track_id = part.track_id OR going.source_id = part.source_id)),
         CASE WHEN it.case_id < 0 THEN hold_in_cases(it, part) END);
 END $$;

@@ -32,6 +32,7 @@ DECLARE
     track_ids bigint[] := ARRAY(SELECT track_id FROM unnest(parts) WHERE track_id IS NOT NULL);
     frame_ids bigint[];
     source_hashes text[];
+    waiting bigint[] := waiting_for_persons(it.case_id);
 BEGIN
     WITH gone AS (DELETE FROM tracks WHERE source_id = ANY (source_ids) OR track_id = ANY (track_ids) RETURNING track_id, frame_id)
     SELECT ARRAY(SELECT track_id FROM gone), ARRAY(SELECT int8send(frame_id) FROM gone) INTO track_ids, logged.erased;
@@ -48,10 +49,11 @@ BEGIN
 
     logged.erased := logged.erased || sweep(
         it.case_id, ARRAY(SELECT entry FROM particulars WHERE case_id = it.case_id AND is_whole), source_ids, track_ids, frame_ids);
-    PERFORM erase_from_cases(it, track_ids) WHERE it.case_id < 0;
+    PERFORM erase_from_cases(it, track_ids, frame_ids) WHERE it.case_id < 0;
     logged.summary := jsonb_build_object('whole_case', is_whole, 'tracks', cardinality(track_ids),
                                          'source_sha256', source_hashes);
     PERFORM append(logged);
+    PERFORM restore_hits(it, waiting, track_ids) WHERE waiting <> '{}';
     RETURN cardinality(track_ids);
 END $$;
 COMMENT ON FUNCTION erase_parts IS 'erases parts of a locked case, and gives the number of tracks';

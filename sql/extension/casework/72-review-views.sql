@@ -43,6 +43,7 @@ BEGIN ATOMIC
     WHERE a.case_id = of_case AND NOT EXISTS (
         SELECT FROM verdicts v WHERE (v.search, v.place) = (a.search, a.place)
         AND (v.seat = 2 OR v.reviewer = ANY (names_of(session_user, of_case))))
+      AND NOT knows_candidate(a)
     ORDER BY a.ticket;
 END;
 
@@ -65,8 +66,8 @@ COMMENT ON VIEW casework.open_verdicts IS 'the caller''s verdicts that can still
 
 CREATE FUNCTION open_review(of_ticket text) RETURNS SETOF reviews LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM reviews WHERE ticket = of_ticket AND array_position(my_cases('{reviewer}'), case_id) > 0
-                            AND finding_of(search, place) IS NULL;
+    SELECT * FROM reviews a WHERE ticket = of_ticket AND array_position(my_cases('{reviewer}'), case_id) > 0
+                              AND finding_of(search, place) IS NULL AND NOT knows_candidate(a);
 END;
 COMMENT ON FUNCTION open_review IS 'a ticket whose pictures the caller may see, or no row';
 
