@@ -57,6 +57,9 @@ my $rerun = ingest(qw(--case embedding clips));
 like($rerun, qr/^1 Ingested 0 tracks.*Kept out: 1 erased file.*3\.mp4: was erased/s, 'an erased file stays out');
 sql('SELECT ' . ($rerun =~ /(casework\.admit_source.*)reason/)[0] . q{'a new warrant')});
 like(ingest(qw(--case embedding clips)), qr/^0 Ingested 1 track/, 'until it is admitted');
+sql(q{SELECT casework.erase_track(case_name, track, 'r') FROM casework.tracks WHERE source ~ '4.mp4'});
+like(ingest(qw(--case embedding --rate 3 clips/4.mp4)), qr/^1 Ingested 0 tracks.*bring back an erased track/s,
+	'other settings do not bring an erased track back');
 
 for my $try ([ '0.1.0', qr/ALTER EXTENSION facevw UPDATE/ ], [ '0.10.0', qr/update the client/ ])
 {

@@ -116,17 +116,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION new_faces IS 'leaves out the frames that a source has, and the tracks that repeat one of its own';
 
--- Adding zero keeps the planner from the index on the case's names.
-CREATE FUNCTION source_with_hash(it cases, hash bytea) RETURNS sources LANGUAGE sql STABLE
-RETURN (SELECT s FROM sources s WHERE sha256 = hash AND case_id + 0 = it.case_id);
-COMMENT ON FUNCTION source_with_hash IS 'the case''s source with this SHA-256, or NULL';
-
-CREATE FUNCTION is_kept_out(it cases, sha256 text) RETURNS boolean LANGUAGE sql STABLE
-RETURN (SELECT action = 'erase' FROM log
-        WHERE case_id = it.case_id AND action IN ('erase', 'admit source') AND summary -> 'source_sha256' ? sha256
-        ORDER BY ended_at DESC LIMIT 1) IS TRUE;
-COMMENT ON FUNCTION is_kept_out IS 'whether a file has been erased from a case, and not admitted since';
-
 CREATE FUNCTION casework.add_faces(
     case_name text, source text, faces facevw_internal.face[], model text, sha256 bytea, examination jsonb,
     OUT tracks integer, OUT frames integer)
@@ -139,12 +128,14 @@ DECLARE
     about particulars;
     track_ids bigint[] := '{}';
 BEGIN
+    IF sha256 IS NOT NULL AND (in_source IS NULL OR cardinality(faces) > 0) AND is_kept_out(it, encode(sha256, 'hex')) THEN
+        PERFORM refuse('object_not_in_prerequisite_state',
+                       format('%s was erased from case "%s"', CASE WHEN in_source IS NULL THEN 'this file' ELSE 'a track of this file' END, case_name),
+                       'The case''s manager can let it in again with casework.admit_source.');
+    END IF;
     IF in_source IS NULL THEN
-        IF sha256 IS NOT NULL AND is_kept_out(it, encode(sha256, 'hex')) THEN
-            PERFORM refuse('object_not_in_prerequisite_state', format('this file was erased from case "%s"', case_name),
-                           'The case''s manager can let it in again with casework.admit_source.');
         -- Recorders use their file names again.
-        ELSIF (SELECT s.sha256 FROM sources s WHERE s.case_id = it.case_id AND s.name = source) <> sha256 THEN
+        IF (SELECT s.sha256 FROM sources s WHERE s.case_id = it.case_id AND s.name = source) <> sha256 THEN
             source := format('%s (%s)', source, left(encode(sha256, 'hex'), 12));
         END IF;
         in_source := ensure_source(it, source);

@@ -34,6 +34,8 @@ DECLARE
     source_hashes text[];
     waiting bigint[] := waiting_for_persons(it.case_id);
 BEGIN
+    PERFORM keep_out(logged, source_ids, track_ids) WHERE NOT is_whole;
+    DELETE FROM kept_out WHERE case_id = it.case_id AND is_whole;
     WITH gone AS (DELETE FROM tracks WHERE source_id = ANY (source_ids) OR track_id = ANY (track_ids) RETURNING track_id, frame_id)
     SELECT ARRAY(SELECT track_id FROM gone), ARRAY(SELECT int8send(frame_id) FROM gone) INTO track_ids, logged.erased;
     WITH gone AS (DELETE FROM sources WHERE source_id = ANY (source_ids) RETURNING encode(sha256, 'hex'))
@@ -90,19 +92,6 @@ COMMENT ON FUNCTION casework.erase_source IS 'erases a source, its tracks and th
 CREATE FUNCTION casework.erase_track(case_name text, track text, reason text) RETURNS integer LANGUAGE sql
 RETURN erase_named(case_name, NULL, coalesce(track, require_text(track, 'track name')), reason);
 COMMENT ON FUNCTION casework.erase_track IS 'erases a track and the saved results that show it';
-
-CREATE FUNCTION casework.admit_source(case_name text, sha256 text, reason text) RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    it cases := lock_case(case_name, '{manager}');
-BEGIN
-    IF NOT is_kept_out(it, lower(sha256)) THEN
-        PERFORM refuse('undefined_object', format('no file with the SHA-256 "%s" is kept out of case "%s"', sha256, case_name),
-                       'casework.log shows the hashes of erased sources.');
-    END IF;
-    PERFORM append(new_entry(it, 'admit source', require_text(reason, 'reason'),
-                             jsonb_build_object('source_sha256', ARRAY[lower(sha256)])));
-END $$;
-COMMENT ON FUNCTION casework.admit_source IS 'allows an erased file to be added to the case again';
 
 CREATE FUNCTION casework.erase_searches(case_name text, authorisation text, reason text) RETURNS void
 LANGUAGE plpgsql AS $$

@@ -22,39 +22,44 @@ END $$;
 COMMENT ON FUNCTION casework.gallery_model IS
     'internal: the model whose embeddings rank a case, or NULL; an error if another is wanted';
 
+-- The record is that of a file, or lists under "crops" the hashes of one track's pictures. For
+-- those, add_file has locked the case once: locking it for each track would pile up versions of its row.
 CREATE FUNCTION casework.check_file(case_name text, record jsonb, OUT state text, OUT note text) LANGUAGE plpgsql AS $$
 DECLARE
-    it cases := lock_case(case_name, '{investigator}');
+    it cases := CASE WHEN record ? 'crops' THEN find_case(case_name, '{investigator}') ELSE lock_case(case_name, '{investigator}') END;
     hash text := record ->> 'sha256';
     stored sources := source_with_hash(it, decode(hash, 'hex'));
+    admission text;
 BEGIN
-    state := 'new';
-    IF stored.source_id IS NULL AND is_kept_out(it, hash) THEN
-        state := 'erased';
-        note := format('was erased from this case, and stays out until its manager calls casework.admit_source(%L, %L, reason)',
-                       case_name, hash);
-    ELSIF EXISTS (SELECT FROM jsonb_array_elements(stored.examinations) e WHERE facevw_internal.is_examined(e, record)) THEN
+    IF EXISTS (SELECT FROM jsonb_array_elements(stored.examinations) e WHERE facevw_internal.is_examined(e, record)) THEN
         state := 'known';
-    -- The same command must not bring an erased track back, even if a newer version would examine the file again.
-    ELSIF EXISTS (SELECT FROM jsonb_array_elements(stored.examinations) e
-                  WHERE e -> 'settings' = record -> 'settings' AND e ->> 'status' <> 'unreadable')
-          AND (SELECT sum((details -> 'tracks')::integer) FROM particulars WHERE source_id = stored.source_id AND details ? 'sha256')
-              > (SELECT count(*) FROM tracks t WHERE source_id = stored.source_id
-                 AND (SELECT true FROM frames WHERE track_id = t.track_id AND frame = 1)) -- so a split track counts once
-    THEN
-        state := 'known';
-        note := 'is not examined again, since that would bring back the tracks that were erased from it';
+        RETURN;
     END IF;
+    admission := CASE WHEN hash IS NULL THEN admission_of_crops(it, record -> 'crops') WHEN is_kept_out(it, hash) THEN hash END;
+    state := CASE WHEN admission IS NULL THEN 'new' ELSE 'erased' END;
+    note := CASE WHEN stored.source_id IS NULL THEN 'was erased from this case, and stays out'
+                 ELSE 'is not examined again, since that would bring back an erased track,' END
+            || format(' until the case''s manager calls casework.admit_source(%L, ', case_name) || quote_literal(admission) || ', reason)';
 END $$;
 COMMENT ON FUNCTION casework.check_file IS 'internal: whether a file is "new", "known" or "erased", with a note for the user';
 
 -- This runs as the caller, who owns the staged faces. It adds whole tracks, about 64 MB at a time.
--- A folder of crops has no status, since nothing in it was examined.
-CREATE FUNCTION casework.add_file(case_name text, record jsonb, OUT tracks integer, OUT frames integer)
+-- A folder of crops has no hash and no status, since nothing in it was examined.
+CREATE FUNCTION casework.add_file(
+    case_name text, record jsonb, OUT tracks integer, OUT frames integer, OUT erased_frames integer, OUT notes text)
 LANGUAGE plpgsql AS $$
 DECLARE
     hash bytea := decode(record ->> 'sha256', 'hex');
+    erased text[];
 BEGIN
+    PERFORM casework.open_gallery(case_name, NULL) WHERE hash IS NULL;
+    SELECT coalesce(sum(size), 0), array_agg(track), string_agg(DISTINCT checked.note, '; another part ')
+    INTO erased_frames, erased, notes
+    FROM (SELECT track, count(*) AS size, jsonb_build_object('crops', jsonb_agg(encode(sha256(image), 'hex'))) AS crops
+          FROM pg_temp.facevw_staged WHERE hash IS NULL GROUP BY track) staged, casework.check_file(case_name, crops) checked
+    WHERE checked.state = 'erased';
+    DELETE FROM pg_temp.facevw_staged WHERE track = ANY (erased);
+
     SELECT coalesce(sum(added.tracks), 0), coalesce(sum(added.frames), 0) INTO tracks, frames
     FROM (SELECT array_agg(track) AS names
           FROM (SELECT track, div(sum(sum(length(image))) OVER (ORDER BY track), 64e6) AS batch

@@ -16,7 +16,7 @@ BEGIN
 
     FOREACH relation IN ARRAY '{cases, members, sources, tracks, frames, separations, watches, log, tips,
                                 particulars, named_sources, results, reviews, verdicts,
-                                cameras, shown_frames, observations, withdrawn_verdicts,
+                                cameras, shown_frames, observations, withdrawn_verdicts, kept_out,
                                 persons, person_tracks, gallery_grants}'::regclass[] LOOP
         EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation);
         EXECUTE format('CREATE POLICY own_cases ON %s TO facevw_casework '
@@ -60,6 +60,6 @@ GRANT SELECT, INSERT, UPDATE ON cases, members TO facevw_casework;
 GRANT SELECT, INSERT, DELETE ON separations, watches, particulars, named_sources, results, verdicts
 TO facevw_casework;
 GRANT SELECT, INSERT, UPDATE, DELETE ON sources, tracks, frames, tips, reviews TO facevw_casework;
-GRANT SELECT, INSERT, DELETE ON shown_frames, observations, withdrawn_verdicts TO facevw_casework;
+GRANT SELECT, INSERT, DELETE ON shown_frames, observations, withdrawn_verdicts, kept_out TO facevw_casework;
 GRANT SELECT, INSERT, UPDATE, DELETE ON cameras TO facevw_casework;
 

@@ -26,6 +26,7 @@ typedef struct Load
 	bool stills;
 	FvwLoader *loader;
 	FvwLoadTotals totals;
+	long erased_frames;
 } Load;
 
 static void
@@ -89,8 +90,9 @@ load_folder(Load *load, const FvwFrameTable *table)
 
 /* The totals then tell what was new to the case. */
 static void
-move_into_case(const FvwGallery *gallery, const char *source, FvwLoadTotals *totals)
+move_into_case(const FvwGallery *gallery, const char *source, Load *load)
 {
+	FvwLoadTotals *totals = &load->totals;
 	long staged = totals->frames;
 
 	fvw_begin(gallery->connection, FVW_READ_WRITE);
@@ -100,7 +102,10 @@ move_into_case(const FvwGallery *gallery, const char *source, FvwLoadTotals *tot
 
 	totals->tracks = strtol(PQgetvalue(added, 0, 0), NULL, 10);
 	totals->frames = strtol(PQgetvalue(added, 0, 1), NULL, 10);
-	totals->stored_before += staged - totals->frames;
+	load->erased_frames = strtol(PQgetvalue(added, 0, 2), NULL, 10);
+	totals->stored_before += staged - totals->frames - load->erased_frames;
+	if (load->erased_frames > 0)
+		fvw_warn("a part or all of %s %s", load->root, PQgetvalue(added, 0, 3));
 	PQclear(added);
 	fvw_execute(gallery->connection, "COMMIT");
 }
@@ -116,6 +121,12 @@ summarise(const Load *load, const char *case_name, const FvwFrameTable *table)
 		case_name != NULL ? "case " : "", case_name != NULL ? case_name : table->name,
 		totals->stored_before, totals->bad_files, totals->other_files,
 		fvw_plural(totals->other_files));
+	if (load->erased_frames > 0)
+	{
+		fvw_say("Kept out: %ld frame%s of erased tracks.", load->erased_frames,
+			fvw_plural(load->erased_frames));
+		return FVW_EXIT_BAD_INPUT;
+	}
 	if (totals->frames + totals->stored_before == 0)
 	{
 		fvw_warn("no usable PNG or JPEG image in %s", load->root);
@@ -173,7 +184,7 @@ fvw_load_command(int argc, char **argv)
 	{
 		char *name = fvw_storable(source != NULL ? source : load.root, table.ascii_only);
 
-		move_into_case(&gallery, name, &load.totals);
+		move_into_case(&gallery, name, &load);
 		fvw_free(gallery.name);
 		fvw_free(name);
 	}

@@ -10,6 +10,7 @@ ALTER TABLE frames ADD confidence real, ADD stream integer NOT NULL DEFAULT 1,
 ALTER TABLE frames ADD quality real, ADD yaw real, ADD moved_model text, ADD moved_embedding real[],
     ALTER quality SET STATISTICS 0, ALTER yaw SET STATISTICS 0, ALTER moved_model SET STATISTICS 0,
     ALTER moved_embedding SET STATISTICS 0;
+\ir casework/08-kept-out-table.sql
 DROP INDEX tracks_by_embedding, log_case_id_idx, sources_case_id_sha256_idx;
 
 DO $policies$

@@ -10,6 +10,7 @@ DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switc
 \routines casework/22-verification.sql
 \routines casework/25-cases.sql
 \routines casework/30-codebooks.sql
+\ir casework/33-kept-out.sql
 \ir casework/34-clocks.sql
 \routines casework/35-tracks.sql
 \routines casework/36-descriptions.sql

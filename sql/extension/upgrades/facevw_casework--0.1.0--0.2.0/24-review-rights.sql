@@ -5,7 +5,7 @@ DECLARE
     content name;
     grantee text;
 BEGIN
-    FOREACH relation IN ARRAY '{shown_frames, observations, withdrawn_verdicts, cameras,
+    FOREACH relation IN ARRAY '{shown_frames, observations, withdrawn_verdicts, cameras, kept_out,
                                 persons, person_tracks, gallery_grants}'::regclass[] LOOP
         PERFORM pg_extension_config_dump(relation, '');
         EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', relation);
@@ -21,7 +21,7 @@ BEGIN
         END LOOP;
     END LOOP;
 END $tables$;
-GRANT SELECT, INSERT, DELETE ON shown_frames, observations, withdrawn_verdicts TO facevw_casework;
+GRANT SELECT, INSERT, DELETE ON shown_frames, observations, withdrawn_verdicts, kept_out TO facevw_casework;
 GRANT SELECT, INSERT, UPDATE, DELETE ON cameras TO facevw_casework;
 \ir casework/95-review-duties.sql
 
