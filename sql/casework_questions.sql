@@ -140,6 +140,11 @@ SELECT ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', embedding =>
      = ARRAY(SELECT name FROM casework_store.tracks WHERE case_id = (SELECT max(case_id) FROM casework_store.cases)
              ORDER BY 0 + (embedding <=> embedding_of(1)), name LIMIT 30) AS is_exact;
 SELECT pg_stat_get_xact_numscans('casework_store.tracks_by_embedding_128'::regclass) AS index_scans;
+SELECT ARRAY(SELECT track FROM casework.appearances('large', 'p', 'W-1', embedding => embedding_of(1), min_likeness => 0.9) ORDER BY 1)
+     = ARRAY(SELECT name COLLATE "default" FROM casework_store.tracks WHERE case_id = (SELECT max(case_id) FROM casework_store.cases)
+             AND 1 - (embedding <=> embedding_of(1)) >= 0.9 ORDER BY 1) AS is_exact;
+SELECT count(*) AS listed FROM casework.appearances('large', 'p', 'W-1', embedding => embedding_of(1), min_likeness => 0.9);
+SELECT pg_stat_get_xact_numscans('casework_store.tracks_by_embedding_128'::regclass) AS index_scans;
 ROLLBACK;
 
 -- The first paper's methods are re-ranked too.

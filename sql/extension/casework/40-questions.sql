@@ -172,11 +172,11 @@ COMMENT ON FUNCTION with_filters IS 'narrows a question to some sources and a sp
 
 -- Inlined into plans that are made for each call, where the filters that are NULL fall away.
 -- A source without a recording start may be from any time.
-CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
+CREATE FUNCTION passing_tracks(source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
 RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM tracks t
-    WHERE t.case_id = of_case AND num_nulls(t.mark) <> 0 -- with IS NULL, the planner would expect one row in 200
+    WHERE num_nulls(t.mark) <> 0 -- with IS NULL, the planner would expect one row in 200
       AND (source_ids IS NULL OR t.source_id = ANY (source_ids))
       AND (seen_from IS NULL AND seen_until IS NULL OR (
           SELECT s.started_at IS NULL
@@ -186,7 +186,14 @@ BEGIN ATOMIC
                      <= coalesce(seen_until, 'infinity')
           FROM sources s WHERE s.source_id = t.source_id));
 END;
-COMMENT ON FUNCTION gallery IS 'the tracks that pass the filters, and have no mark';
+COMMENT ON FUNCTION passing_tracks IS 'the tracks of any case that pass the filters, and have no mark';
+
+CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
+RETURNS SETOF tracks LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM passing_tracks(source_ids, seen_from, seen_until) WHERE case_id = of_case;
+END;
+COMMENT ON FUNCTION gallery IS 'a case''s tracks that pass the filters, and have no mark';
 
 CREATE FUNCTION likeness(embedding real[], signature signature, other_embedding real[], other_signature signature)
 RETURNS real LANGUAGE sql IMMUTABLE

@@ -1,20 +1,37 @@
 -- The logged search.
 
+CREATE FUNCTION share_of_index(it cases) RETURNS float8 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+BEGIN
+    RETURN it.tracks / (SELECT sum(tracks) FROM cases WHERE dimensions = it.dimensions)::float8;
+END $$;
+COMMENT ON FUNCTION share_of_index IS 'the share that a case has of all tracks with embeddings of its length';
+
 -- A search through the exact index reads the codes of all cases, each in about a hundredth of the time
 -- that comparing a track takes. The planner cannot weigh that before ANALYZE, so it is decided here.
-CREATE FUNCTION is_worth_the_index(it cases) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
-BEGIN
-    RETURN it.dimensions IN (128, 512)
-       AND 100 * it.tracks::bigint >= (SELECT sum(tracks) FROM cases WHERE dimensions = it.dimensions);
-END $$;
+CREATE FUNCTION is_worth_the_index(it cases) RETURNS boolean LANGUAGE sql STABLE
+RETURN CASE WHEN it.kind = 'embedding' AND it.tracks > 1000 AND it.dimensions IN (128, 512)
+            THEN share_of_index(it) >= 0.01 ELSE false END;
 COMMENT ON FUNCTION is_worth_the_index IS 'whether the exact index is quicker than comparing all of a case''s tracks';
+
+-- The condition on the length repeats the index's own, as it must. Before ANALYZE the planner takes any
+-- case for small, and would first list all its tracks, so a large case is named in a form that no index serves.
+CREATE FUNCTION indexed_gallery(
+    of_case integer, dimensions integer, share float8, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
+RETURNS SETOF tracks LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM passing_tracks(source_ids, seen_from, seen_until)
+    WHERE array_position(ARRAY[dimensions], cardinality(embedding)) IS NOT NULL
+      AND CASE WHEN share >= 0.5 THEN array_position(ARRAY[of_case], case_id) IS NOT NULL ELSE case_id = of_case END;
+END;
+COMMENT ON FUNCTION indexed_gallery IS 'gallery, in the form that the exact index serves';
 
 CREATE FUNCTION best_by_index(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
+DECLARE
+    share float8 := share_of_index(q.it);
 BEGIN
-    RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE array_position(ARRAY[(q.it).dimensions], cardinality(embedding)) IS NOT NULL
-                   AND track_id IS DISTINCT FROM q.probe_track_id
+    RETURN ARRAY(SELECT track_id FROM indexed_gallery((q.it).case_id, (q.it).dimensions, share, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE track_id IS DISTINCT FROM q.probe_track_id
                  ORDER BY distance(embedding, q.embedding), name LIMIT wanted);
 END $$;
 COMMENT ON FUNCTION best_by_index IS 'best_first, through the exact index';
@@ -27,7 +44,7 @@ BEGIN
         RETURN best_by_words(ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)
                                    WHERE track_id IS DISTINCT FROM q.probe_track_id),
                              it.codebook, q.query, q.signature, wanted);
-    ELSIF it.tracks > 1000 AND is_worth_the_index(it) THEN
+    ELSIF is_worth_the_index(it) THEN
         RETURN best_by_index(q, wanted);
     END IF;
     RETURN ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)

@@ -15,10 +15,11 @@ COMMENT ON FUNCTION all_tracks IS 'tracks_in, in the order of their names';
 -- The order holds the planner to the exact index. The radius allows for the rounding of a likeness to real.
 CREATE FUNCTION alike_by_index(q question, probe real[], bound float8) RETURNS bigint[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
+DECLARE
+    share float8 := share_of_index(q.it);
 BEGIN
-    RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE array_position(ARRAY[(q.it).dimensions], cardinality(embedding)) IS NOT NULL
-                   AND distance(embedding, probe) <= 1.000001 - bound AND likeness(probe, NULL, embedding, NULL) >= bound
+    RETURN ARRAY(SELECT track_id FROM indexed_gallery((q.it).case_id, (q.it).dimensions, share, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE distance(embedding, probe) <= 1.000001 - bound AND likeness(probe, NULL, embedding, NULL) >= bound
                  ORDER BY distance(embedding, probe));
 END $$;
 COMMENT ON FUNCTION alike_by_index IS 'the tracks that reach a likeness to one embedding';
@@ -45,7 +46,7 @@ COMMENT ON FUNCTION in_order_of_time IS 'sorts those of these tracks that are ne
 CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     bound float8 := least_likeness(q);
-    by_index boolean := (q.it).kind = 'embedding' AND (q.it).tracks > 1000 AND is_worth_the_index(q.it);
+    by_index boolean := is_worth_the_index(q.it);
     one probe;
     listed bigint[] := '{}';
 BEGIN
