@@ -85,4 +85,11 @@ SELECT casework.erase_person('custody', 'C-1', 'acquitted');
 SELECT track FROM casework.tracks WHERE case_name = 'custody' ORDER BY 1;
 SELECT person FROM casework.reference_results ORDER BY 1;
 SELECT casework.verify_log('theft'), casework.verify_log('custody');
+
+-- A watch ends with the last track that it could look for, although suggested ones keep the person.
+SELECT casework.add_person('other', 'Watched', '{secret/1}'), casework.add_tracks('other', 'more', walk('more/1', 1, 0));
+SELECT casework.suggest_persons('other', 'p', 'W-1'), casework.watch('other', 'p', 'W-1', 'w', person => 'Watched');
+SELECT casework.erase_track('other', 'secret/1', 'r');
+SELECT suggested_tracks, (SELECT count(*) FROM casework.watch_list WHERE case_name = 'other') AS watches
+FROM casework.persons WHERE person = 'Watched';
 \i sql/helpers/casework_end.sql

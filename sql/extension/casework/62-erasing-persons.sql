@@ -22,6 +22,9 @@ DECLARE
 BEGIN
     WITH gone AS (DELETE FROM person_tracks WHERE track_id = ANY (gone_tracks) RETURNING *)
     SELECT ARRAY(SELECT DISTINCT person_id FROM gone WHERE link <> 'rejected') INTO bereft;
+    -- Suggested tracks keep a person, but are no probes, so the watch would stay listed and find nothing.
+    DELETE FROM watches w WHERE bereft <> '{}' AND case_id = of_case AND person_id = ANY (bereft)
+        AND (SELECT true FROM person_tracks WHERE person_id = w.person_id AND link = 'investigator' LIMIT 1) IS NULL;
     RETURN forget_persons(of_case, ARRAY(
         SELECT person_id FROM persons WHERE is_whole AND case_id = of_case
         UNION SELECT id FROM unnest(bereft) id
