@@ -15,8 +15,9 @@ RETURN (SELECT facevw_query('{-7,0}' || array_agg(word), 2 || array_agg(1 + floo
                             5 + floor(random() * 10)::integer)
         FROM unnest((random_words(40))[2:]) word);
 
+-- Truncation takes a lock, for which a standby's search would wait while replay waits for the search.
 CREATE TABLE tracks (id serial, kind text, note integer, words facewords)
-WITH (fillfactor = 80, autovacuum_enabled = off, vacuum_truncate = off);
+WITH (fillfactor = 80, autovacuum_enabled = off, vacuum_truncate = off, toast.vacuum_truncate = off);
 
 -- A crowd gives word 0 a posting tree of several leaves. When it has gone, VACUUM deletes those
 -- between the old rows at the table's two ends, and later splits use their pages again.
