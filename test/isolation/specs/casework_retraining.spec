@@ -38,4 +38,6 @@ step logged { SELECT codebook = 'next' AS is_next, casework.verify_log('theft') 
 permutation hold search retrain logged
 permutation hold appearances retrain logged
 permutation hold best retrain logged
+
+# This one waits before its question begins, so it finds the new codebook, and logs that.
 permutation hold watch retrain logged
