@@ -13,8 +13,9 @@ plan skip_all => 'needs the Python packages that "make reproduce" installs'
 my $node = start_node('reproduce');
 my $folder = PostgreSQL::Test::Utils::tempdir();
 my $tests = "$ENV{FACEVW_PROJECT}/test";
-my @reproduce = ($python, "$tests/bench/reproduce.py", '--output', "$folder/curves");
-local $ENV{PYTHONPATH} = "$tests/bench";
+my $bench = "$ENV{FACEVW_PROJECT}/src/tools/bench";
+my @reproduce = ($python, "$bench/reproduce.py", '--output', "$folder/curves");
+local $ENV{PYTHONPATH} = $bench;
 local $ENV{MPLCONFIGDIR} = $folder;
 
 system_or_bail('draw-faces', "$folder/faces", 6, 3, 2);

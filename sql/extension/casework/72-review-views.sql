@@ -82,7 +82,7 @@ COMMENT ON FUNCTION casework.review_pictures IS 'a ticket''s two best pictures a
 CREATE FUNCTION casework.review_frames(ticket text) RETURNS TABLE (side text, nth integer, picture text)
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT 'probe', 1, data_uri(p.image) FROM open_review(ticket) a JOIN particulars p ON p.entry = a.search
+    SELECT 'probe' AS side, 1, data_uri(p.image) FROM open_review(ticket) a JOIN particulars p ON p.entry = a.search
     WHERE p.frame_id IS NULL
     UNION ALL
     SELECT CASE WHEN is_probe THEN 'probe' ELSE 'candidate' END,

@@ -24,7 +24,7 @@ BEGIN ATOMIC
     SELECT person, count(*) FILTER (WHERE link = 'confirmed'), count(*) FILTER (WHERE link = 'investigator'),
            count(*) FILTER (WHERE link = 'suggested'), min(seen_at), max(seen_at), min(added_at), min(metadata)
     FROM (SELECT label AS person, NULL AS link, NULL AS seen_at, added_at, metadata::text FROM persons WHERE case_id = of_case
-          UNION ALL SELECT person, link, seen_at, NULL, NULL FROM view_timelines(of_case)) either
+          UNION ALL SELECT person, link, seen_at, NULL AS added_at, NULL AS metadata FROM view_timelines(of_case)) either
     GROUP BY person;
 END;
 
@@ -72,7 +72,8 @@ COMMENT ON FUNCTION grants_of IS 'the grants that a gallery has made, or that a 
 CREATE FUNCTION view_grants(of_case integer) RETURNS TABLE (gallery text, case_name text) LANGUAGE sql STABLE ROWS 5
 BEGIN ATOMIC
     SELECT * FROM grants_of(of_case)
-    UNION ALL SELECT name, NULL FROM cases WHERE case_id = of_case AND case_id < 0 AND NOT EXISTS (SELECT FROM grants_of(of_case));
+    UNION ALL SELECT name, NULL AS case_name FROM cases
+              WHERE case_id = of_case AND case_id < 0 AND NOT EXISTS (SELECT FROM grants_of(of_case));
 END;
 
 CREATE VIEW casework.galleries AS

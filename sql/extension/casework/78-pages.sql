@@ -47,9 +47,9 @@ RETURNS TABLE (kind text, reviewer text, statement text, note text, given_at tim
 BEGIN ATOMIC
     SELECT * FROM (
         SELECT 'Verdict', reviewer, verdict, note, given_at FROM verdicts WHERE (search, place) = (a.search, a.place)
-        UNION ALL SELECT 'Withdrawn verdict', reviewer, verdict, note, given_at FROM withdrawn_verdicts
+        UNION ALL SELECT 'Withdrawn verdict' AS kind, reviewer, verdict, note, given_at FROM withdrawn_verdicts
                   WHERE (case_id, search, place) = (a.case_id, a.search, a.place)
-        UNION ALL SELECT 'Observation', reviewer, feature, observation, given_at FROM observations
+        UNION ALL SELECT 'Observation' AS kind, reviewer, feature, observation, given_at FROM observations
                   WHERE (case_id, search, place) = (a.case_id, a.search, a.place)) said
     WHERE finding_of(a.search, a.place) IS NOT NULL;
 END;

@@ -20,7 +20,8 @@ BEGIN ATOMIC
         FROM links_of(of_case, of_person) l WHERE l.link <> 'suggested'
     ), chosen AS (
         TABLE linked
-        UNION SELECT NULL, 'confirmed', false, id FROM reviewed_pairs(of_case), unnest(ARRAY[probe_track_id, track_id]) id
+        UNION SELECT NULL AS label, 'confirmed' AS link, false, id
+              FROM reviewed_pairs(of_case), unnest(ARRAY[probe_track_id, track_id]) id
               WHERE of_person IS NULL AND status = 'confirmed' AND is_track_of(of_case, id)
                 AND id NOT IN (SELECT track_id FROM linked)
     )

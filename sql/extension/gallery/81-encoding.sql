@@ -70,7 +70,7 @@ BEGIN ATOMIC
     FROM unnest(faces) f HAVING method = 'embedding'
     UNION ALL
     SELECT facevw_track(codebook, f.image),
-           facevw_signature(codebook, f.image) FILTER (WHERE facevw_internal.has_signatures(method)), NULL
+           facevw_signature(codebook, f.image) FILTER (WHERE facevw_internal.has_signatures(method)), NULL AS embedding
     FROM unnest(faces) f HAVING method <> 'embedding';
 END;
 COMMENT ON FUNCTION facevw_internal.encode_track IS 'internal: all that a gallery stores to search a track by';
