@@ -37,16 +37,11 @@ fvw_explain_exact_scan(CustomScanState *node, List *ancestors, ExplainState *exp
 {
 	const FvwExactScanState *scan = (const FvwExactScanState *) node;
 	List *context = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, ancestors);
-	Node *order = fvw_exact_expression(scan, FVW_EXACT_ORDER);
-	Node *radii = fvw_exact_expression(scan, FVW_EXACT_RADII);
 
 	ExplainPropertyText("Index Name", RelationGetRelationName(scan->source.index), explain);
-	if (order != NULL)
-		ExplainPropertyText(
-			"Order By", deparse_expression(order, context, explain->verbose, false), explain);
-	if (radii != NULL)
-		ExplainPropertyText(
-			"Radius", deparse_expression(radii, context, explain->verbose, false), explain);
+	fvw_explain_expression(
+		"Order By", fvw_exact_expression(scan, FVW_EXACT_ORDER), context, explain);
+	fvw_explain_expression("Radius", fvw_exact_expression(scan, FVW_EXACT_RADII), context, explain);
 	/* Under a policy, the counts would tell how many hidden rows resemble the probe. */
 	if (explain->analyze && !fvw_exact_setting(scan, FVW_EXACT_UNDER_POLICY))
 		explain_counts(&scan->counts, node->custom_ps != NIL, explain);

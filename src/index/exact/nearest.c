@@ -285,15 +285,6 @@ run_pass(FvwNearestRows *rows)
 									 : rows->request.rows_wanted / rows->request.selectivity;
 }
 
-static void
-note_memory(const FvwNearestRows *rows)
-{
-	FvwExactCounts *counts = rows->source->counts;
-
-	counts->peak_memory =
-		Max(counts->peak_memory, MemoryContextMemAllocated(CurrentMemoryContext, true));
-}
-
 static bool
 next_band(FvwNearestRows *rows)
 {
@@ -314,9 +305,9 @@ next_band(FvwNearestRows *rows)
 	} while (rows->band_end <= rows->band_start && rows->band_end < rows->reach);
 
 	fill_band(rows, rows->band_end);
-	note_memory(rows);
+	fvw_note_memory(rows->source->counts);
 	tuplesort_performsort(rows->band);
-	note_memory(rows);
+	fvw_note_memory(rows->source->counts);
 	rows->is_sorted = true;
 	return true;
 }
@@ -325,13 +316,11 @@ static bool
 next_in_band(FvwNearestRows *rows, ItemPointer tid)
 {
 	TupleTableSlot *slot = rows->sorted_row;
-	FvwPosition position;
 
 	if (!rows->is_sorted || !tuplesort_gettupleslot(rows->band, true, false, slot, NULL))
 		return false;
 	slot_getallattrs(slot);
-	position = (FvwPosition) DatumGetInt64(slot->tts_values[1]);
-	ItemPointerSet(tid, fvw_position_block(position), fvw_position_offset(position));
+	*tid = fvw_position_tid((FvwPosition) DatumGetInt64(slot->tts_values[1]));
 	/* The reach may have shrunk since the row went in. Then the next pass finds it again. */
 	return DatumGetFloat8(slot->tts_values[0]) <= rows->band_end;
 }

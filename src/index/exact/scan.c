@@ -12,7 +12,6 @@
 
 #include <float.h>
 
-#include "access/genam.h"
 #include "access/parallel.h"
 #include "access/tableam.h"
 #include "miscadmin.h"
@@ -48,60 +47,25 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	const CustomScan *plan = (const CustomScan *) state->plan;
 	List *repeatable = repeatable_clauses(plan->scan.plan.qual);
 
-	fvw_ensure_heap_slot(node);
+	scan->access = fvw_access_begin(node, (Oid) fvw_exact_setting(scan, FVW_EXACT_INDEX),
+		fvw_exact_setting(scan, FVW_EXACT_UNDER_POLICY), flags);
 	scan->embedding = ExecInitExpr(fvw_exact_expression(scan, FVW_EXACT_EMBEDDING), state);
 	scan->probe = ExecInitExpr(fvw_exact_expression(scan, FVW_EXACT_PROBE), state);
 	scan->range_probes =
 		ExecInitExprList(fvw_exact_expression(scan, FVW_EXACT_RANGE_PROBES), state);
 	scan->radii = ExecInitExprList(fvw_exact_expression(scan, FVW_EXACT_RADII), state);
 
-	/* The scan applies the filter itself, before it measures a row. */
-	scan->filter = state->qual;
-	state->qual = NULL;
 	scan->is_all_repeatable = list_length(repeatable) == list_length(plan->scan.plan.qual);
 	scan->repeatable_filter =
-		scan->is_all_repeatable ? scan->filter : ExecInitQual(repeatable, state);
+		scan->is_all_repeatable ? scan->access.filter : ExecInitQual(repeatable, state);
 
-	scan->source.index = index_open((Oid) fvw_exact_setting(scan, FVW_EXACT_INDEX),
-		exec_rt_fetch(plan->scan.scanrelid, estate)->rellockmode);
+	scan->source.index = scan->access.index;
 	scan->source.snapshot = estate->es_snapshot;
 	scan->source.counts = &scan->counts;
-	scan->fetcher = table_index_fetch_begin(node->ss.ss_currentRelation);
-	if (plan->custom_plans != NIL)
-		node->custom_ps = list_make1(
-			ExecInitNode(linitial(plan->custom_plans), estate, flags & ~EXEC_FLAG_BACKWARD));
 	scan->search_memory = AllocSetContextCreate(
 		CurrentMemoryContext, "facevw exact scan", ALLOCSET_START_SMALL_SIZES);
 	scan->batch_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "facevw shared pass", ALLOCSET_SMALL_SIZES);
-}
-
-static bool
-fetch_row(FvwExactScanState *scan, ItemPointerData tid)
-{
-	bool call_again = false;
-
-	CHECK_FOR_INTERRUPTS();
-	pgstat_count_index_tuples(scan->source.index, 1);
-	if (!table_index_fetch_tuple(scan->fetcher, &tid, scan->source.snapshot,
-			scan->node.ss.ss_ScanTupleSlot, &call_again, NULL))
-		return false;
-	pgstat_count_heap_fetch(scan->source.index);
-	return true;
-}
-
-static bool
-passes(FvwExactScanState *scan, ExprState *filter)
-{
-	ExprContext *context = scan->node.ss.ps.ps_ExprContext;
-
-	ResetExprContext(context);
-	context->ecxt_scantuple = scan->node.ss.ss_ScanTupleSlot;
-	if (ExecQual(filter, context))
-		return true;
-	if (!fvw_exact_setting(scan, FVW_EXACT_UNDER_POLICY))
-		InstrCountFiltered1(scan, 1);
-	return false;
 }
 
 static Datum
@@ -132,7 +96,8 @@ measure_row(void *state, ItemPointerData tid, double *distance)
 	FvwProblem problem;
 	bool is_null;
 
-	if (!fetch_row(scan, tid) || !passes(scan, scan->repeatable_filter))
+	if (!fvw_access_fetch(&scan->access, tid) ||
+		!fvw_access_passes(&scan->access, scan->repeatable_filter))
 		return false;
 
 	Datum value = evaluate(scan, scan->embedding, &is_null);
@@ -226,9 +191,7 @@ start_search(FvwExactScanState *scan)
 	/* Any new row could have been in the answer. */
 	PredicateLockRelation(scan->source.index, scan->source.snapshot);
 	pgstat_count_index_scan(scan->source.index);
-	if (scan->node.custom_ps != NIL)
-		scan->source.sieve =
-			fvw_sieve_build(linitial(scan->node.custom_ps), scan->node.ss.ss_currentRelation);
+	scan->source.sieve = fvw_access_sieve(&scan->access);
 	if (!is_ordered)
 	{
 		search->within = find_rows_within(scan);
@@ -246,7 +209,8 @@ next_nearest(FvwExactScanState *scan)
 	ItemPointerData tid;
 
 	while (fvw_nearest_next(scan->search.nearest, &tid))
-		if (fetch_row(scan, tid) && (scan->is_all_repeatable || passes(scan, scan->filter)))
+		if (fvw_access_fetch(&scan->access, tid) &&
+			(scan->is_all_repeatable || fvw_access_passes(&scan->access, scan->access.filter)))
 			return true;
 	return false;
 }
@@ -257,7 +221,8 @@ next_within(FvwExactScanState *scan)
 	ItemPointerData tid;
 
 	while (fvw_within_next(scan->search.within, &tid))
-		if (fetch_row(scan, tid) && passes(scan, scan->filter))
+		if (fvw_access_fetch(&scan->access, tid) &&
+			fvw_access_passes(&scan->access, scan->access.filter))
 			return true;
 	return false;
 }
@@ -269,12 +234,7 @@ next_null(FvwExactScanState *scan)
 	FvwExactSearch *search = &scan->search;
 	ScanState *state = &scan->node.ss;
 
-	/* Always from the first block, so that the rows come in the same order each time. */
-	if (search->table_scan == NULL)
-		search->table_scan = table_beginscan_strat(
-			state->ss_currentRelation, scan->source.snapshot, 0, NULL, true, false);
-	while (
-		table_scan_getnextslot(search->table_scan, ForwardScanDirection, state->ss_ScanTupleSlot))
+	while (fvw_access_next_in_table(&scan->access, &search->table_scan))
 	{
 		ExprContext *context = state->ps.ps_ExprContext;
 		bool is_null = search->is_probe_null;
@@ -284,7 +244,7 @@ next_null(FvwExactScanState *scan)
 		context->ecxt_scantuple = state->ss_ScanTupleSlot;
 		if (!is_null && ExecQual(scan->repeatable_filter, context))
 			evaluate(scan, scan->embedding, &is_null);
-		if (is_null && passes(scan, scan->filter))
+		if (is_null && fvw_access_passes(&scan->access, scan->access.filter))
 			return true;
 	}
 	return false;
@@ -337,7 +297,7 @@ static bool
 recheck_row(ScanState *state, TupleTableSlot *slot)
 {
 	state->ps.ps_ExprContext->ecxt_scantuple = slot;
-	return ExecQual(((FvwExactScanState *) state)->filter, state->ps.ps_ExprContext);
+	return ExecQual(((FvwExactScanState *) state)->access.filter, state->ps.ps_ExprContext);
 }
 
 static TupleTableSlot *
@@ -365,7 +325,7 @@ restart_scan(CustomScanState *node)
 
 	ExecScanReScan(&node->ss);
 	end_search(scan);
-	table_index_fetch_reset(scan->fetcher);
+	table_index_fetch_reset(scan->access.fetcher);
 }
 
 static void
@@ -374,10 +334,7 @@ end_scan(CustomScanState *node)
 	FvwExactScanState *scan = (FvwExactScanState *) node;
 
 	end_search(scan);
-	table_index_fetch_end(scan->fetcher);
-	index_close(scan->source.index, NoLock);
-	if (node->custom_ps != NIL)
-		ExecEndNode(linitial(node->custom_ps));
+	fvw_access_end(&scan->access);
 }
 
 static Size

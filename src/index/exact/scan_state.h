@@ -2,14 +2,12 @@
 #ifndef FACEVW_INDEX_EXACT_SCAN_STATE_H
 #define FACEVW_INDEX_EXACT_SCAN_STATE_H
 
-#include "access/relscan.h"
-#include "access/tableam.h"
 #include "storage/spin.h"
 
 #include "index/exact/nearest.h"
 #include "index/exact/scan.h"
 #include "index/exact/within.h"
-#include "pg/compat.h"
+#include "index/table_access.h"
 
 /* In shared memory, if the scan is parallel. */
 typedef struct FvwSharedScan
@@ -50,11 +48,10 @@ typedef struct FvwExactScanState
 	List *radii;
 
 	/* The first clauses of the filter can be tried on a row any number of times. */
-	ExprState *filter;
 	ExprState *repeatable_filter;
 	bool is_all_repeatable;
 
-	IndexFetchTableData *fetcher;
+	FvwTableAccess access;
 	FvwSource source;
 	FvwExactCounts counts;
 	FvwSharedScan *shared;

@@ -2,6 +2,7 @@
 #ifndef FACEVW_INDEX_EXACT_SCREEN_H
 #define FACEVW_INDEX_EXACT_SCREEN_H
 
+#include "utils/memutils.h"
 #include "utils/snapshot.h"
 
 #include "index/exact/range.h"
@@ -18,6 +19,14 @@ typedef struct FvwExactCounts
 	uint64 kept;     /* of those, the rows that it left */
 	uint64 peak_memory;
 } FvwExactCounts;
+
+/* Raises the peak to what the current memory context and its children hold. */
+static inline void
+fvw_note_memory(FvwExactCounts *counts)
+{
+	counts->peak_memory =
+		Max(counts->peak_memory, MemoryContextMemAllocated(CurrentMemoryContext, true));
+}
 
 /* An index, as one scan reads it. */
 typedef struct FvwSource

@@ -138,7 +138,6 @@ FvwWithin *
 fvw_within_begin(FvwSource *source, const FvwRange *ranges, int count)
 {
 	FvwWithin *within = palloc0(offsetof(FvwWithin, members) + count * sizeof(Member));
-	FvwExactCounts *counts = source->counts;
 
 	within->memory = CurrentMemoryContext;
 	within->source = source;
@@ -149,8 +148,7 @@ fvw_within_begin(FvwSource *source, const FvwRange *ranges, int count)
 			fvw_limit_of(ranges[i].radius), .left_at = within->walk.next};
 	if (count > 1)
 		run_shared_pass(within);
-	counts->peak_memory =
-		Max(counts->peak_memory, MemoryContextMemAllocated(CurrentMemoryContext, true));
+	fvw_note_memory(source->counts);
 	return within;
 }
 

@@ -15,13 +15,13 @@
  */
 #include "postgres.h"
 
-#include "access/genam.h"
 #include "access/tableam.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "utils/ruleutils.h"
 
 #include "index/position_set.h"
+#include "index/table_access.h"
 #include "index/words/calls.h"
 #include "index/words/candidates.h"
 #include "index/words/scan.h"
@@ -63,10 +63,8 @@ typedef struct FacevwScanState
 	ExprState *probe;
 	ExprState *condition;
 	List *other_probes;
-	ExprState *filter;
 
-	Relation index;
-	IndexFetchTableData *fetcher;
+	FvwTableAccess access;
 	MemoryContext search_memory;
 	Search search;
 	FvwScanCounts counts;
@@ -93,24 +91,13 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	Expr *condition = expression(scan, FVW_SCAN_CONDITION);
 	List *arguments = fvw_call_arguments(order != NULL ? order : condition);
 
-	fvw_ensure_heap_slot(node);
+	scan->access = fvw_access_begin(
+		node, (Oid) setting(scan, FVW_SCAN_INDEX), setting(scan, FVW_SCAN_UNDER_POLICY), flags);
 	scan->is_ordered = order != NULL;
 	scan->words = ExecInitExpr(linitial(arguments), state);
 	scan->probe = ExecInitExpr(lsecond(arguments), state);
 	scan->condition = condition != NULL ? ExecInitQual(list_make1(condition), state) : NULL;
 	scan->other_probes = ExecInitExprList(expression(scan, FVW_SCAN_OTHER_PROBES), state);
-
-	/* The scan applies the filter itself, because it ranks a row after the filter has passed it. */
-	scan->filter = state->qual;
-	state->qual = NULL;
-
-	scan->index = index_open((Oid) setting(scan, FVW_SCAN_INDEX),
-		exec_rt_fetch(((Scan *) state->plan)->scanrelid, estate)->rellockmode);
-	scan->fetcher = table_index_fetch_begin(node->ss.ss_currentRelation);
-	if (((CustomScan *) state->plan)->custom_plans != NIL)
-		node->custom_ps =
-			list_make1(ExecInitNode(linitial(((CustomScan *) state->plan)->custom_plans), estate,
-				flags & ~EXEC_FLAG_BACKWARD));
 	scan->search_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "facevw scan", ALLOCSET_DEFAULT_SIZES);
 }
@@ -158,7 +145,7 @@ start_search(FacevwScanState *scan)
 {
 	Search *search = &scan->search;
 	const FvwQuery *query = evaluate_probe(scan, scan->probe);
-	FvwIndexColumn column = {scan->index, (AttrNumber) setting(scan, FVW_SCAN_COLUMN),
+	FvwIndexColumn column = {scan->access.index, (AttrNumber) setting(scan, FVW_SCAN_COLUMN),
 		scan->node.ss.ps.state->es_snapshot};
 	FvwCandidateRequest request = {
 		.table = scan->node.ss.ss_currentRelation,
@@ -176,30 +163,13 @@ start_search(FacevwScanState *scan)
 
 	if (search->min_rank == 0 && setting(scan, FVW_SCAN_NULLS_FIRST))
 		search->null_score = (uint32) query->total_weight + 1;
-	if (scan->node.custom_ps != NIL)
-		request.sieve =
-			fvw_sieve_build(linitial(scan->node.custom_ps), scan->node.ss.ss_currentRelation);
+	request.sieve = fvw_access_sieve(&scan->access);
 	request.min_score = Max(search->min_rank, 1);
 	search->candidates = fvw_candidates_open(
 		fvw_postings_open(column, &search->ranker, search->null_score), request, &scan->counts);
 	scan->counts.words += query->count;
-	pgstat_count_index_scan(scan->index);
+	pgstat_count_index_scan(scan->access.index);
 	return STAGE_CANDIDATES;
-}
-
-static bool
-passes_filter(FacevwScanState *scan)
-{
-	ExprContext *context = scan->node.ss.ps.ps_ExprContext;
-
-	CHECK_FOR_INTERRUPTS();
-	ResetExprContext(context);
-	context->ecxt_scantuple = scan->node.ss.ss_ScanTupleSlot;
-	if (ExecQual(scan->filter, context))
-		return true;
-	if (!setting(scan, FVW_SCAN_UNDER_POLICY))
-		InstrCountFiltered1(scan, 1);
-	return false;
 }
 
 /* Ranks the row that has just passed the filter. Raises an error if its codebook is another. */
@@ -224,7 +194,7 @@ verify_score(FacevwScanState *scan, uint32 score, int32 rank)
 	if (score != (rank == NULL_RANK ? scan->search.null_score : (uint32) rank))
 		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
 			errmsg("index \"%s\" gives rank %u to a row of rank %d",
-				RelationGetRelationName(scan->index), score, rank),
+				RelationGetRelationName(scan->access.index), score, rank),
 			errhint("Rebuild the index with REINDEX."));
 }
 
@@ -233,22 +203,6 @@ static FvwPosition
 current_position(const FacevwScanState *scan)
 {
 	return fvw_position_of(&scan->node.ss.ss_ScanTupleSlot->tts_tid);
-}
-
-static bool
-fetch_row(FacevwScanState *scan, FvwPosition position)
-{
-	ItemPointerData tid = fvw_position_tid(position);
-	bool call_again = false;
-
-	CHECK_FOR_INTERRUPTS();
-	scan->counts.rows_fetched++;
-	pgstat_count_index_tuples(scan->index, 1);
-	if (!table_index_fetch_tuple(scan->fetcher, &tid, scan->node.ss.ps.state->es_snapshot,
-			scan->node.ss.ss_ScanTupleSlot, &call_again, NULL))
-		return false;
-	pgstat_count_heap_fetch(scan->index);
-	return true;
 }
 
 /* Whether the row limit is reached and a row of this score does not tie with the last. */
@@ -267,11 +221,12 @@ next_candidate(FacevwScanState *scan)
 
 	while (fvw_candidates_next(scan->search.candidates, &row) && !is_past_limit(scan, row.score))
 	{
-		if (!fetch_row(scan, row.position))
+		scan->counts.rows_fetched++;
+		if (!fvw_access_fetch(&scan->access, fvw_position_tid(row.position)))
 			continue;
 		if (scan->search.min_rank == 0)
 			fvw_position_set_add(&scan->search.filtered, current_position(scan));
-		if (!passes_filter(scan))
+		if (!fvw_access_passes(&scan->access, scan->access.filter))
 			continue;
 		/* An ordered scan returns few rows, so it costs little to rank each of them again. */
 		if (scan->is_ordered || row.score >= FVW_FOREIGN_SCORE)
@@ -286,24 +241,18 @@ static bool
 next_other_row(FacevwScanState *scan)
 {
 	Search *search = &scan->search;
-	ScanState *state = &scan->node.ss;
 	int32 wanted_rank = search->ranker.query != NULL ? 0 : NULL_RANK;
 
 	if (is_past_limit(scan, wanted_rank))
 		return false;
-	/* A synchronized scan could start anywhere, and the rows must come in the table's order. */
-	if (search->table_scan == NULL)
-		search->table_scan = table_beginscan_strat(
-			state->ss_currentRelation, state->ps.state->es_snapshot, 0, NULL, true, false);
-
-	while (
-		table_scan_getnextslot(search->table_scan, ForwardScanDirection, state->ss_ScanTupleSlot))
+	while (fvw_access_next_in_table(&scan->access, &search->table_scan))
 	{
 		FvwPosition position = current_position(scan);
 		int32 rank;
 
 		scan->counts.rows_fetched++;
-		if (fvw_position_set_seek(&search->filtered, position) == position || !passes_filter(scan))
+		if (fvw_position_set_seek(&search->filtered, position) == position ||
+			!fvw_access_passes(&scan->access, scan->access.filter))
 			continue;
 		rank = rank_row(scan);
 		verify_score(scan, 0, rank);
@@ -382,7 +331,7 @@ recheck_row(ScanState *state, TupleTableSlot *slot)
 	ExprContext *context = state->ps.ps_ExprContext;
 
 	context->ecxt_scantuple = slot;
-	return ExecQual(scan->filter, context) && ExecQual(scan->condition, context);
+	return ExecQual(scan->access.filter, context) && ExecQual(scan->condition, context);
 }
 
 static TupleTableSlot *
@@ -408,7 +357,7 @@ restart_scan(CustomScanState *node)
 
 	ExecScanReScan(&node->ss);
 	end_search(&scan->search);
-	table_index_fetch_reset(scan->fetcher);
+	table_index_fetch_reset(scan->access.fetcher);
 	MemoryContextReset(scan->search_memory);
 	scan->search = (Search){STAGE_START};
 }
@@ -419,19 +368,7 @@ end_scan(CustomScanState *node)
 	FacevwScanState *scan = (FacevwScanState *) node;
 
 	end_search(&scan->search);
-	table_index_fetch_end(scan->fetcher);
-	index_close(scan->index, NoLock);
-	if (node->custom_ps != NIL)
-		ExecEndNode(linitial(node->custom_ps));
-}
-
-static void
-explain_expression(const char *label, Node *node, List *context, ExplainState *explain)
-{
-	bool qualify = explain->verbose;
-
-	if (node != NULL)
-		ExplainPropertyText(label, deparse_expression(node, context, qualify, false), explain);
+	fvw_access_end(&scan->access);
 }
 
 static void
@@ -441,9 +378,9 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *explain)
 	const FvwScanCounts *counts = &scan->counts;
 	List *context = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, ancestors);
 
-	ExplainPropertyText("Index Name", RelationGetRelationName(scan->index), explain);
-	explain_expression("Index Cond", expression(scan, FVW_SCAN_CONDITION), context, explain);
-	explain_expression("Order By", expression(scan, FVW_SCAN_ORDER), context, explain);
+	ExplainPropertyText("Index Name", RelationGetRelationName(scan->access.index), explain);
+	fvw_explain_expression("Index Cond", expression(scan, FVW_SCAN_CONDITION), context, explain);
+	fvw_explain_expression("Order By", expression(scan, FVW_SCAN_ORDER), context, explain);
 	if (setting(scan, FVW_SCAN_ROW_LIMIT) > 0)
 		ExplainPropertyInteger("Best Rows", NULL, setting(scan, FVW_SCAN_ROW_LIMIT), explain);
 	if (!explain->analyze)
