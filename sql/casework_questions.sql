@@ -9,6 +9,14 @@ SELECT person, track FROM casework.in_both(:ask, 'gate.mp4', 'shop.mp4');
 SELECT person, track, hits FROM casework.companions(:ask, track => 'gate/1');
 SELECT person, track FROM casework.companions(:ask, track => 'gate/1', within_seconds => 2);
 
+-- A photo's origin goes into the log.
+SELECT search AS from_photo FROM casework.search(:ask, embedding => embedding_of(1), candidates => 1, origin =>
+    '{"file": "a.mp4", "box": "(1,2),(41,52)", "seconds": "1.5", "model": "dlib_face_recognition_resnet_model_v1"}') \gset
+SELECT arguments FROM casework.searches WHERE search = :'from_photo';
+SELECT error_of(format($$SELECT casework.search('theft', 'p', 'W-1', embedding => embedding_of(1), origin => %L)$$, origin))
+FROM unnest(ARRAY['[]', '{"name": 1}', '{"sha256": "ab"}', '{"seconds": "NaN"}', '{"box": "1"}', '{"model": "other"}']) origin;
+SELECT error_of($$SELECT casework.search('theft', 'p', 'W-1', track => 'gate/1', origin => '{}')$$);
+
 -- The watch list reports each track once.
 SELECT casework.watch(:ask, 'first', embedding => embedding_of(1)), casework.watch(:ask, 'third', track => 'gate/3');
 SELECT track FROM casework.check_watch_list(:ask);

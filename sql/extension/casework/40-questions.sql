@@ -45,6 +45,9 @@ BEGIN
                        format('case "%s" has no tracks, or no codebook, to search with', it.name),
                        'facevw ingest --case and facevw load --case add tracks.');
     END IF;
+    IF (q.about).details ->> 'probe_model' <> coalesce(it.model, '') THEN
+        PERFORM facevw_internal.check_model(model_of(it), (q.about).details ->> 'probe_model');
+    END IF;
     entry.summary := jsonb_build_object(
         'codebook', book.name, 'tag', book.tag, 'codebook_digest', book.digest, 'method', book.method,
         'grid', CASE WHEN NOT book.global_index THEN book.grid END, 'case_tracks', it.tracks, 'model', it.model,
@@ -67,7 +70,22 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_details IS 'notes arguments for the log';
 
--- Only the client knows the file of a photo: it has noted that under the same keys.
+-- Only the caller knows the file of a photo. Reports cast these details, so they are checked here.
+CREATE FUNCTION with_origin(q question, origin jsonb, is_photo boolean) RETURNS question LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF origin IS NULL THEN
+        RETURN q;
+    ELSIF NOT is_photo OR jsonb_typeof(origin) <> 'object' OR origin - '{file,sha256,box,seconds,model}'::text[] <> '{}'
+          OR origin ->> 'sha256' !~ '^[0-9a-f]{64}$' OR NOT abs((origin ->> 'seconds')::float8) < 1e9 THEN
+        PERFORM refuse('invalid_parameter_value', 'the origin is malformed, or the probe is a track or a person',
+                       'It describes a photo, with the keys file, sha256 (in lower-case hex), box, seconds and model.');
+    END IF;
+    RETURN with_details(q, jsonb_build_object(
+        'probe_file', origin ->> 'file', 'probe_file_sha256', origin ->> 'sha256', 'probe_box', (origin ->> 'box')::box,
+        'probe_seconds', (origin ->> 'seconds')::float8, 'probe_model', origin ->> 'model'));
+END $$;
+COMMENT ON FUNCTION with_origin IS 'notes where a photo came from, and which model made its embedding';
+
 CREATE FUNCTION origin_of(about particulars) RETURNS jsonb LANGUAGE sql STABLE
 RETURN jsonb_strip_nulls(jsonb_build_object('probe_picture_sha256', encode(sha256(about.image), 'hex')) || coalesce((
     SELECT jsonb_build_object('probe_file', concat_ws('/', s.name, CASE WHEN s.sha256 IS NULL THEN f.file END),

@@ -88,12 +88,12 @@ CREATE FUNCTION casework.search(
     image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL, track text DEFAULT NULL,
     candidates integer DEFAULT 10, sources text[] DEFAULT NULL, cameras text[] DEFAULT NULL,
     locations text[] DEFAULT NULL, seen_from timestamptz DEFAULT NULL, seen_until timestamptz DEFAULT NULL,
-    source_metadata jsonb DEFAULT NULL, person text DEFAULT NULL)
+    source_metadata jsonb DEFAULT NULL, person text DEFAULT NULL, origin jsonb DEFAULT NULL)
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'search', purpose, authorisation);
 BEGIN
-    q := with_details(q, jsonb_build_object('candidates', require_count(candidates)));
+    q := with_details(with_origin(q, origin, num_nonnulls(track, person) = 0), jsonb_build_object('candidates', require_count(candidates)));
     RETURN QUERY SELECT a.*
     FROM with_filters(with_probe_or_person(with_gallery(q), image, embedding, track, person),
                       sources, cameras, locations, seen_from, seen_until, source_metadata) asked,

@@ -186,12 +186,14 @@ COMMENT ON FUNCTION answer_from_gallery IS 'searches a gallery that the case has
 
 CREATE FUNCTION casework.search_references(
     case_name text, purpose text, authorisation text, gallery text, image bytea DEFAULT NULL,
-    embedding float8[] DEFAULT NULL, track text DEFAULT NULL, person text DEFAULT NULL, candidates integer DEFAULT 10)
+    embedding float8[] DEFAULT NULL, track text DEFAULT NULL, person text DEFAULT NULL, candidates integer DEFAULT 10,
+    origin jsonb DEFAULT NULL)
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'search references', purpose, authorisation);
 BEGIN
-    RETURN QUERY SELECT * FROM answer_from_gallery(q, gallery, image, embedding, NULL, track, person, candidates);
+    RETURN QUERY SELECT * FROM answer_from_gallery(with_origin(q, origin, num_nonnulls(track, person) = 0),
+                                                   gallery, image, embedding, NULL, track, person, candidates);
 END $$;
 COMMENT ON FUNCTION casework.search_references IS 'the people of a reference gallery most like a probe, each once; logged on both sides';
 
