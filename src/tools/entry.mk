@@ -95,11 +95,18 @@ release-set:
 	@src/tools/scripts/with-cluster src/tools/scripts/freeze-release $(EXTVERSION)
 
 demo:
+ifeq ($(SERVE),yes)
+	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) ffmpeg
+	@src/tools/models/install-models "$$FACEVW_MODELS"
+	@$(BUILD) all demo-programs
+	@src/tools/scripts/with-cluster src/tools/demo/serve build/demo
+else
 	@src/tools/scripts/need-packages $(BUILD_PACKAGES)
 	@if src/tools/demo/holds-videos "$$FACEVW_FACES"; then \
 		src/tools/scripts/need-packages $(FOOTAGE_PACKAGES) && src/tools/models/install-models "$$FACEVW_MODELS"; fi
 	@$(BUILD) all demo-programs
 	@src/tools/scripts/with-cluster src/tools/demo/run
+endif
 
 bench:
 	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) $(BENCH_PACKAGES) ffmpeg

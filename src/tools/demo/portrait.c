@@ -231,7 +231,7 @@ paint_face(const Person *person, const Shot *shot, double x, double y)
 }
 
 static Colour
-paint(const Person *person, const Shot *shot, double x, double y)
+paint(Colour colour, const Person *person, const Shot *shot, double x, double y)
 {
 	double width = person->head_width * (1 - person->jaw_taper * square(fmax(y, 0)));
 	double outline = square(x / width) + square(y / (y > 0 ? person->chin_y : 1.05));
@@ -239,7 +239,6 @@ paint(const Person *person, const Shot *shot, double x, double y)
 	double hair_outline = ellipse(x, fmin(y + 0.15, 0), person->head_width + 0.12, 0.98, 0.03);
 	double fringe = y - person->hairline - person->hair_slant * x - 1.3 * square(square(x) * 1.3);
 	Colour hair = lit(person->hair, 1 + 0.3 * strands);
-	Colour colour = lit(shot->background, 1 - 0.1 * y);
 	/* The middle of a turned face moves farther than its edge. */
 	Colour face = paint_face(person, shot, x - shot->turn * (1 - fmin(outline, 1)), y);
 
@@ -273,12 +272,53 @@ draw_portrait(uint64_t person_seed, uint64_t track_seed, uint64_t frame_seed, Po
 		{
 			double x = ((2 * column + 1.0) / PORTRAIT_SIZE - 1) / shot.zoom + shot.shift_x;
 			double y = ((2 * row + 1.0) / PORTRAIT_SIZE - 1) / shot.zoom + shot.shift_y;
-			Colour colour = paint(&person, &shot, x + shot.roll * y, y - shot.roll * x);
+			double across = x + shot.roll * y, down = y - shot.roll * x;
+			Colour colour =
+				paint(lit(shot.background, 1 - 0.1 * down), &person, &shot, across, down);
 			double grain = fvw_random_between(&frame, -0.008, 0.008);
 			uint8_t *pixel = portrait->pixels[row][column];
 
 			pixel[0] = to_byte(colour.red + grain);
 			pixel[1] = to_byte(colour.green + grain);
 			pixel[2] = to_byte(colour.blue + grain);
+		}
+}
+
+/* The person from the waist up, in front of a plain grey. */
+static Colour
+paint_figure(double grey, const Person *person, const Shot *shot, double x, double y)
+{
+	double body = ellipse(x, fmin(y - 1.65, 0), 1.45, 0.82, 0.02);
+	double sleeve = 1 - 0.25 * line(fabs(x) - 1, 0.01) * inside(2.4 - y, 0.3);
+	double light = shot->brightness * (1 + shot->side_light * x);
+	Colour shirt = lit(shot->shirt, sleeve * fmin(1, 1.15 - 0.08 * y));
+	Colour colour = blend(lit((Colour){grey, grey, grey}, 1 / light), shirt, body);
+
+	if (y > 1.9)
+		return lit(colour, light);
+	return paint(colour, person, shot, x + shot->roll * y, y - shot->roll * x);
+}
+
+void
+draw_figure(uint64_t person_seed, uint64_t track_seed, uint64_t frame_seed, Figure *figure)
+{
+	Person person = invent_person(person_seed);
+	Shot shot = invent_shot(track_seed);
+	FvwRandom frame = {frame_seed};
+
+	shot.shirt = invent_shot(person_seed).shirt;
+	move_head(&shot, &frame, 0.02);
+	for (int row = 0; row < FIGURE_HEIGHT; row++)
+		for (int column = 0; column < FIGURE_WIDTH; column++)
+		{
+			double x = (2 * column + 1.0 - FIGURE_WIDTH) / PORTRAIT_SIZE;
+			double y = 2.0 * row / PORTRAIT_SIZE - 1.25;
+			Colour on_black = paint_figure(0, &person, &shot, x, y);
+			uint8_t *pixel = figure->pixels[row][column];
+
+			pixel[0] = to_byte(on_black.red);
+			pixel[1] = to_byte(on_black.green);
+			pixel[2] = to_byte(on_black.blue);
+			pixel[3] = to_byte(paint_figure(1, &person, &shot, x, y).red - on_black.red);
 		}
 }
