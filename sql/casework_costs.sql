@@ -9,7 +9,7 @@ SELECT casework.add_tracks('small', 's', walk('a', 1, 0) || walk('b', 2, 0));
 CREATE TABLE calls (step serial, call text);
 INSERT INTO calls (call) VALUES
     ($$casework.add_tracks('theft', 'new', walk('n1', 1, 0) || walk('n2', 2, 0), sha256 => '\xab')$$),
-    ($$casework.check_file('theft', '{"sha256": "ab"}')$$),
+    ($$casework_internal.check_file('theft', '{"sha256": "ab"}')$$),
     ($$casework.add_face('theft', 'new', 'n1', embedding => embedding_of(3))$$),
     ($$casework.split_track('theft', 'n1', '{3}')$$),
     ($$casework.keep_apart('theft', 'n1', 'n2')$$),
@@ -25,7 +25,7 @@ INSERT INTO calls (call) VALUES
     ($$casework.companions('small', 'p', 'W-1', track => 'a')$$),
     ($$casework.group_tracks('small', 'p', 'W-1')$$),
     ($$casework.report(search) FROM casework.search('small', 'p', 'W-1', track => 'a', candidates => 1)$$),
-    ($$casework.add_person('small', 'A', '{a}'), (SELECT count(*) FROM casework.hand_over('small', 'p', 'W-1'))$$),
+    ($$casework.add_person('small', 'A', '{a}'), (SELECT count(*) FROM casework_internal.hand_over('small', 'p', 'W-1'))$$),
     ($$casework.verify_log('small')$$),
     ($$count(v::text) FROM casework.cases v$$);
 INSERT INTO calls (call) SELECT format($$count(v::text) FROM casework.%s v WHERE case_name = 'small'$$, name)

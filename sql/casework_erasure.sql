@@ -98,7 +98,7 @@ SELECT error_of($$SELECT casework.reopen_case('theft')$$);
 BEGIN;
 RESET SESSION AUTHORIZATION;
 PREPARE add AS SELECT split_part(error_of($$SELECT casework.add_tracks('other', 'b.mp4', walk('b', 1, 0), sha256 => '\xab')$$), E'\n', 1),
-                      (casework.check_file('other', '{"sha256": "ab"}')).state;
+                      (casework_internal.check_file('other', '{"sha256": "ab"}')).state;
 SELECT casework.add_tracks('other', 'a.mp4', walk('a', 1, 0), sha256 => '\xab'), casework.erase_source('other', 'a.mp4', 'r');
 EXECUTE add;
 SELECT error_of($$SELECT casework.admit_source('other', 'cd', 'r')$$), casework.admit_source('other', 'AB', 'a new warrant');
@@ -110,7 +110,7 @@ ROLLBACK;
 -- Nor does another examination bring an erased track back.
 BEGIN;
 RESET SESSION AUTHORIZATION;
-PREPARE checked AS SELECT * FROM casework.check_file('other', '{"sha256": "ab", "settings": {"rate": 2}}');
+PREPARE checked AS SELECT * FROM casework_internal.check_file('other', '{"sha256": "ab", "settings": {"rate": 2}}');
 SELECT casework.add_tracks('other', 'a.mp4', walk('a', 1, 0) || walk('b', 2, 0), NULL, '\xab', '{"status": "outdated", "settings": {}}'),
        casework.split_track('other', 'a', '{2}');
 EXECUTE checked;
@@ -118,11 +118,11 @@ SELECT casework.erase_track('other', 'b', 'r');
 EXECUTE checked;
 SELECT split_part(error_of($$SELECT casework.add_tracks('other', 'a.mp4', walk('b', 2, 0), sha256 => '\xab')$$), E'\n', 1);
 DELETE FROM casework_store.kept_out; -- as if 0.1.0 had erased it
-SELECT state FROM casework.check_file('other', '{"sha256": "ab"}');
+SELECT state FROM casework_internal.check_file('other', '{"sha256": "ab"}');
 SELECT casework.admit_source('other', 'ab', 'a new warrant');
 EXECUTE checked;
 SELECT casework.erase_track('other', 'a (2)', 'r');
-SELECT state FROM casework.check_file('other', '{"sha256": "ab"}');
+SELECT state FROM casework_internal.check_file('other', '{"sha256": "ab"}');
 ROLLBACK;
 
 -- A manager purges, and with nothing to purge rewrites nothing.

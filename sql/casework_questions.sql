@@ -135,13 +135,13 @@ SELECT place, track, hits, similarity FROM casework.search('pixels', 'p', 'W-1',
 UNION ALL SELECT place, track, hits, similarity FROM casework.search(:ask, embedding => embedding_of(1), candidates => 19)
 UNION ALL SELECT place, track, hits, similarity FROM casework.search('short', 'p', 'W-1', embedding => '{2,1}');
 CREATE TEMPORARY TABLE before AS TABLE answers;
-SELECT casework.open_gallery('more pixels', 'lbp');
+SELECT casework_internal.open_gallery('more pixels', 'lbp');
 SELECT casework.add_tracks('more pixels', 's', ARRAY(SELECT casework.face(n::text, image => test_face(n, 2)) FROM generate_series(1, 90) n)),
        casework.add_tracks('large', 's', ARRAY(SELECT casework.face(n::text, embedding => embedding_of(n % 50, n % 700))
                                                FROM generate_series(1, 1100) n), 'another');
 SELECT count(*) AS unchanged FROM before NATURAL JOIN answers;
 SELECT case_name, searched_by, method, model FROM casework.cases ORDER BY 1;
-SELECT error_of($$SELECT casework.add_tracks('short', 's', walk('b', 1, 0))$$), error_of($$SELECT casework.open_gallery('pixels', 'lbp')$$);
+SELECT error_of($$SELECT casework.add_tracks('short', 's', walk('b', 1, 0))$$), error_of($$SELECT casework_internal.open_gallery('pixels', 'lbp')$$);
 
 -- A large case goes through the exact index, to the same rows. Some of its tracks tie.
 SELECT ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', embedding => embedding_of(1), candidates => 30))

@@ -5,10 +5,10 @@ SET SESSION AUTHORIZATION regress_keeper;
 SELECT casework.open_references('custody'), casework.assign('custody', 'regress_keeper', 'investigator');
 SELECT sum(casework.add_tracks('custody', 'photo ' || n, walk('photo ' || n, least(n, 1) + n / 20 * n, n), sha256 => sha256(int4send(n))))
 FROM generate_series(1, 22) n;
-SELECT DISTINCT casework.name_photo('custody', encode(sha256(int4send(n)), 'hex'), 'C-' || greatest(n, 19), jsonb_build_object('taken', n))
+SELECT DISTINCT casework_internal.name_photo('custody', encode(sha256(int4send(n)), 'hex'), 'C-' || greatest(n, 19), jsonb_build_object('taken', n))
 FROM generate_series(1, 21) n;
 SELECT casework.add_tracks('custody', 'pair', walk('a', 7, 0) || walk('b', 8, 0), sha256 => sha256('pair'));
-SELECT casework.name_photo('custody', encode(hash, 'hex'), 'C-9', NULL) FROM unnest(ARRAY[sha256('pair'), sha256(int4send(1)), '']) hash;
+SELECT casework_internal.name_photo('custody', encode(hash, 'hex'), 'C-9', NULL) FROM unnest(ARRAY[sha256('pair'), sha256(int4send(1)), '']) hash;
 
 SET SESSION AUTHORIZATION regress_investigator_1;
 SELECT error_of($$SELECT casework.search_references('theft', 'p', 'W-1', 'custody', track => 'gate/1')$$);

@@ -55,7 +55,7 @@ SELECT pg_temp.standing(pg_temp.ask('shop/2')) AS another_probe;
 
 -- So is the same face of a file, however it was cut; its neighbour is not.
 CREATE FUNCTION pg_temp.ask_file(picture integer, face box) RETURNS text LANGUAGE sql
-RETURN (SELECT min(search) FROM casework.search_gallery('theft', picture_of(picture), embedding_of(3), 1, 'p', 'W-1', '/a.png', 'ab', face, 0));
+RETURN (SELECT min(search) FROM casework_internal.search_gallery('theft', picture_of(picture), embedding_of(3), 1, 'p', 'W-1', '/a.png', 'ab', face, 0));
 SELECT pg_temp.send(pg_temp.ask_file(3, '(0,0),(50,50)'), 'gate/3');
 SELECT pg_temp.ask_file(4, '(2,2),(54,54)') AS recut, pg_temp.ask_file(5, '(45,0),(95,50)') AS neighbour \gset
 SELECT pg_temp.standing(:'recut') AS recut, pg_temp.standing(:'neighbour') AS neighbour;
@@ -95,22 +95,22 @@ SELECT pg_temp.standing(:'old') AS old, pg_temp.standing(:'new') AS new;
 -- A case's hand-over has its persons and what review has confirmed, and discloses the verdicts that speak against it.
 SELECT casework.add_person('theft', 'A', '{gate/1}');
 SELECT who, name, regexp_replace(line, '"S\w{16}",\d+,|"[0-9a-f]{64}",|,"20\d\d-[^"]*"$', '', 'g') AS line
-FROM unnest('{A,NULL}'::text[]) who, casework.hand_over('theft', 'p', 'W-1', person => who), string_to_table(content, E'\r\n') line
+FROM unnest('{A,NULL}'::text[]) who, casework_internal.hand_over('theft', 'p', 'W-1', person => who), string_to_table(content, E'\r\n') line
 WHERE name = 'timeline.csv' AND line ~ '^\d' OR name = 'verdicts.csv' AND who = 'A' AND line ~ 'reviewer_1' ORDER BY 1, 2, 3;
 ROLLBACK;
 
 -- An export needs an investigator, a purpose and an open case.
 SELECT casework.add_tracks('theft', 'yard.mp4', walk('yard/1', 5, 0), sha256 => '\xab');
 SET SESSION AUTHORIZATION regress_investigator_1;
-SELECT source, time FROM casework.find_frame('theft', 'yard/1', 2, 'for the prosecutor', 'W-2', 5);
-SELECT error_of($$SELECT casework.find_frame('theft', 'yard/1', 0, '', 'W-2')$$);
-SELECT casework.log_sheet(:'later', 'sheet.html'), pg_temp.ask('yard/1') AS by_track \gset
+SELECT source, time FROM casework_internal.find_frame('theft', 'yard/1', 2, 'for the prosecutor', 'W-2', 5);
+SELECT error_of($$SELECT casework_internal.find_frame('theft', 'yard/1', 0, '', 'W-2')$$);
+SELECT casework_internal.log_sheet(:'later', 'sheet.html'), pg_temp.ask('yard/1') AS by_track \gset
 SELECT arguments::jsonb - '{candidates,probe_picture_sha256}'::text[] AS origin FROM casework.searches WHERE search = :'by_track';
 RESET SESSION AUTHORIZATION;
 SELECT actor, action, purpose, authorisation, coalesce(details::jsonb ->> 'track', details::jsonb ->> 'file') AS what
 FROM casework.log WHERE action IN ('export', 'contact sheet') ORDER BY started_at;
 SELECT casework.close_case('theft');
-SELECT error_of($$SELECT casework.find_frame('theft', 'yard/1', 0, 'p', 'W-2')$$);
+SELECT error_of($$SELECT casework_internal.find_frame('theft', 'yard/1', 0, 'p', 'W-2')$$);
 
 -- The log vouches for the new records, and they go with their search.
 SELECT casework.verify_log('theft');

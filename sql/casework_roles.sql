@@ -40,11 +40,12 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 -- Who may call what.
-SELECT callers, string_agg(proname, ' ' ORDER BY proname) AS functions
-FROM (SELECT proname, (SELECT string_agg(substr(rolname, 8), ',' ORDER BY rolname) FROM pg_roles r
+SELECT schema, callers, string_agg(proname, ' ' ORDER BY proname) AS functions
+FROM (SELECT pronamespace::regnamespace::text AS schema, proname,
+                      (SELECT string_agg(substr(rolname, 8), ',' ORDER BY rolname) FROM pg_roles r
                        WHERE rolname ~ '^facevw_(?!casework)' AND has_function_privilege(r.oid, name, 'EXECUTE')) AS callers
-      FROM routines WHERE pronamespace = 'casework'::regnamespace) grants
-GROUP BY 1 ORDER BY 1;
+      FROM routines WHERE pronamespace <> 'casework_store'::regnamespace) grants
+GROUP BY 1, 2 ORDER BY 1, 2;
 
 -- The store is closed to all.
 SELECT left(try(person, format(statement, c.oid::regclass)), 5) AS state, count(DISTINCT c.oid) > 15 AS all_tried
@@ -78,12 +79,12 @@ SELECT count(*) AS tried, count(*) FILTER (WHERE text ~ 'secret|^[0-9A-Z]{5} ') 
 
 -- Each function answers for the other case as for one that does not exist.
 CREATE VIEW calls AS
-SELECT proname, format('SELECT * FROM casework.%s(%s)', proname, (
+SELECT proname, format('SELECT * FROM %s.%s(%s)', pronamespace::regnamespace, proname, (
     SELECT string_agg(CASE WHEN n = 1 THEN '%L' WHEN type = 'text'::regtype THEN '''secret/1''' ELSE 'NULL' END, ', ' ORDER BY n)
     FROM unnest(proargtypes) WITH ORDINALITY a (type, n) WHERE n <= pronargs - pronargdefaults)) AS statement,
     CASE proargnames[1] WHEN 'search' THEN :'secret_search' WHEN 'ticket' THEN :'secret_ticket' ELSE 'other' END AS target
 FROM routines
-WHERE pronamespace = 'casework'::regnamespace AND prosecdef AND proname NOT IN ('open_case', 'open_references', 'erase_expired', 'purge_step');
+WHERE pronamespace <> 'casework_store'::regnamespace AND prosecdef AND proname NOT IN ('open_case', 'open_references', 'erase_expired', 'purge_step');
 SELECT regexp_replace(real, 'function .*', 'function') AS answer, every(real = invented) AS as_if_absent, count(*)
 FROM people, calls, replace(try(person, format(statement, target)), target, 'X') real,
      replace(try(person, format(statement, 'absent')), 'absent', 'X') invented
@@ -137,6 +138,8 @@ SELECT proname AS runs_as_owner FROM routines WHERE prosecdef AND proowner <> 'f
 SELECT name AS unsafe FROM routines
 WHERE has_function_privilege('public', name, 'EXECUTE')
    OR prosecdef AND NOT proconfig @> '{"search_path=pg_catalog, casework_store, pg_temp",client_min_messages=warning}';
+SELECT name AS misplaced FROM routines
+WHERE pronamespace = 'casework'::regnamespace AND obj_description(oid, 'pg_proc') LIKE 'internal%';
 SELECT relname AS without_policy FROM pg_class
 WHERE relnamespace = 'casework_store'::regnamespace AND relkind = 'r' AND NOT relrowsecurity;
 SELECT pg_describe_object(classid, objid, 0) AS without_comment FROM pg_depend m

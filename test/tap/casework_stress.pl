@@ -23,7 +23,7 @@ SELECT casework.assign(case_name, person, duty) FROM casework.cases, (VALUES
 SELECT "face tools".facevw_train(name, 'SELECT track, image FROM frames', 'intensity', 32, seed)
 FROM unnest('{pixels 1,pixels 2}'::text[]) WITH ORDINALITY books (name, n), CAST(n AS integer) seed;
 SELECT "face tools".facevw_train('embeddings ' || n, format('SELECT embedding_of(%L) AS embedding', n)) FROM generate_series(1, 2) n;
-SELECT casework.open_gallery('album', 'intensity');
+SELECT casework_internal.open_gallery('album', 'intensity');
 CREATE FUNCTION some_faces(n integer) RETURNS casework.frame[] LANGUAGE sql
 RETURN ARRAY(SELECT casework.face('t' || n + substr(track, 8, 1)::integer, frame, image, embedding_of(left(track, 8), n || source), frame)
              FROM frames WHERE track ~ '[12]/track1');
@@ -40,9 +40,9 @@ my $ticket = '(SELECT min(ticket) FROM casework.review_queue)';
 my $file = q{jsonb_build_object('source', 'file NUMBER', 'sha256', repeat('NUMBER', 64), 'status', 'complete', 'settings', '{}'::jsonb)};
 my @calls = (
 	(q{'change', casework.add_tracks(CASE, 'sNUMBER', some_faces(SERIAL))}) x 6,
-	q{'change', tracks FROM casework.add_faces(CASE, 'sNUMBER', NULL, NULL, NULL, NULL)},
-	"facevw_internal.stage_faces(); SELECT 'change', tracks FROM casework.add_file(CASE, $file)",
-	"casework.check_file(CASE, $file)",
+	q{'change', tracks FROM casework_internal.add_faces(CASE, 'sNUMBER', NULL, NULL, NULL, NULL)},
+	"facevw_internal.stage_faces(); SELECT 'change', tracks FROM casework_internal.add_file(CASE, $file)",
+	"casework_internal.check_file(CASE, $file)",
 	q{'change', 1, casework.add_face(CASE, 's0', 'face SERIAL', image, embedding_of('SERIAL')) FROM frames LIMIT 1},
 	q{'change', 1, casework.split_track(CASE, TRACK, '{1}')},
 	(q{'change', -casework.erase_source(CASE, 'sNUMBER', 'r')}) x 2,
@@ -56,18 +56,18 @@ my @calls = (
 	q{casework.place_hold(CASE, 'r', 's1')}, q{casework.release_hold(CASE, 's1')},
 	q{casework.open_case('new NUMBER')}, q{casework.close_case('spare')}, q{casework.reopen_case('spare')},
 	q{casework.assign(CASE, 'reader_1', 'reader')}, q{casework.unassign(CASE, 'reader_1')},
-	q{casework.gallery_model(CASE, NULL)}, q{casework.start_move('theft', 'next')}, q{casework.finish_move('theft', 'next')},
-	q{casework.keep_moved(CASE, 'next', ARRAY(SELECT facevw_internal.face(track, source => digest, embedding => embedding_of(digest))
-		FROM casework.frames_to_move(CASE, 'next', NULL)))},
-	q{casework.open_gallery(CASE, NULL)}, q{casework.keep_apart(CASE, TRACK, TRACK)},
+	q{casework_internal.gallery_model(CASE, NULL)}, q{casework_internal.start_move('theft', 'next')}, q{casework_internal.finish_move('theft', 'next')},
+	q{casework_internal.keep_moved(CASE, 'next', ARRAY(SELECT facevw_internal.face(track, source => digest, embedding => embedding_of(digest))
+		FROM casework_internal.frames_to_move(CASE, 'next', NULL)))},
+	q{casework_internal.open_gallery(CASE, NULL)}, q{casework.keep_apart(CASE, TRACK, TRACK)},
 	q{casework.describe_source(CASE, 'sNUMBER', camera => 'c')}, q{casework.describe_track(CASE, TRACK, '{}')},
 	("casework.request_review(search) FROM casework.search($ask, track => TRACK, candidates => 2) LIMIT 1") x 3,
 	(map { "casework.$_($ask, track => TRACK, min_likeness => 0.5)" } qw(appearances best_per_person companions)),
 	"casework.group_tracks($ask, 0.5)", "casework.in_both($ask, 's0', 's1', 0.5)", "casework.show_track($ask, TRACK)",
 	"casework.watch($ask, 'wNUMBER', track => TRACK)", q{casework.unwatch(CASE, 'wNUMBER')}, "casework.check_watch_list($ask, 0.5)",
-	q{casework.search_gallery(CASE, image, embedding_of('x'), 2, 'p', 'W-NUMBER') FROM (TABLE frames LIMIT 1) f},
-	q{casework.gallery_model(CASE, NULL)}, q{casework.start_move(CASE, 'm')}, q{casework.finish_move(CASE, 'm')},
-	q{count(*) FROM casework.frames_to_move(CASE, 'm', NULL)}, q{casework.keep_moved(CASE, 'm', '{}')},
+	q{casework_internal.search_gallery(CASE, image, embedding_of('x'), 2, 'p', 'W-NUMBER') FROM (TABLE frames LIMIT 1) f},
+	q{casework_internal.gallery_model(CASE, NULL)}, q{casework_internal.start_move(CASE, 'm')}, q{casework_internal.finish_move(CASE, 'm')},
+	q{count(*) FROM casework_internal.frames_to_move(CASE, 'm', NULL)}, q{casework_internal.keep_moved(CASE, 'm', '{}')},
 	(q{casework.add_person(CASE, 'pNUMBER', ARRAY[TRACK])}) x 2, q{casework.describe_person(CASE, 'pNUMBER', metadata => '{}')},
 	q{casework.link_track(CASE, 'pNUMBER', TRACK)}, q{casework.unlink_track(CASE, 'pNUMBER', TRACK)},
 	q{casework.merge_persons(CASE, 'p1', 'pNUMBER')}, q{casework.split_person(CASE, 'pNUMBER', ARRAY[TRACK], 'pSERIAL')},
@@ -75,13 +75,13 @@ my @calls = (
 	"casework.suggest_persons($ask, 0.5)", "casework.search($ask, person => 'pNUMBER')",
 	"casework.watch($ask, 'vNUMBER', person => 'pNUMBER', min_likeness => 0.5)", q{casework.settle_hit(CASE, 'always', TRACK, 'dismissed')},
 	q{casework.open_references('gallery NUMBER')}, q{casework.revoke_references('custody', 'theft')},
-	(q{casework.grant_references('custody', 'theft')}) x 2, q{casework.name_photo('custody', repeat('NUMBER', 64), 'pNUMBER', NULL)},
+	(q{casework.grant_references('custody', 'theft')}) x 2, q{casework_internal.name_photo('custody', repeat('NUMBER', 64), 'pNUMBER', NULL)},
 	(q{casework.request_review(search) FROM casework.search_references('theft', 'p', 'W-1', 'custody', (SELECT image FROM frames LIMIT 1), embedding_of('x')) LIMIT 1}) x 3,
 	(q{'change', casework.add_tracks('custody', 'sNUMBER', some_faces(SERIAL))}, q{'change', -casework.erase_source('custody', 'sNUMBER', 'r')}) x 2,
 	(map { "count(v::text) FROM casework.$_ v" } qw(persons timelines marks watch_hits galleries reference_results)),
-	q{casework.coverage(CASE)}, q{casework.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
-	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework.log_sheet($search, 'f')",
-	"count(*) FROM casework.hand_over($ask)", "casework.log_manifest($search, 'ab')",
+	q{casework_internal.coverage(CASE)}, q{casework_internal.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
+	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework_internal.log_sheet($search, 'f')",
+	"count(*) FROM casework_internal.hand_over($ask)", "casework_internal.log_manifest($search, 'ab')",
 	"casework.show_search($search)", "length(casework.report($search))",
 	q{'verified', casework.verify_log(CASE, casework.log_head(CASE))}, q{casework.log_problems(CASE)},
 	(map { "count(v::text) FROM casework.$_ v" } qw(cases members sources tracks frames log searches results verdicts watch_list observations coverage)));
@@ -94,8 +94,8 @@ my @statements = (
 	(map { "RESET SESSION AUTHORIZATION; SELECT casework.use_codebook('$_');" } 'pixels 1', 'pixels 2', 'embeddings 1', 'embeddings 2'),
 	q{SET SESSION AUTHORIZATION investigator_1; CALL casework.purge('1 s');});
 
-my $public = sql_as($node, 'postgres', q{SELECT proname FROM pg_proc WHERE pronamespace = 'casework'::regnamespace});
-is(join(q{ }, grep { "@statements" !~ /casework\.$_\(/ } sort split /\n/, $public),
+my $public = sql_as($node, 'postgres', q{SELECT proname FROM pg_proc WHERE pronamespace::regnamespace::text ~ '^casework(_internal)?$'});
+is(join(q{ }, grep { "@statements" !~ /casework\w*\.$_\(/ } sort split /\n/, $public),
 	'face purge_step spreadsheet_text', 'every call is made, but for two without effect and a step of purge');
 
 my $serial = 0;

@@ -143,17 +143,23 @@ SELECT facevw_calibrate(codebook, 'SELECT track, person, embedding FROM shots') 
 CREATE TABLE answer AS SELECT * FROM casework.search('a', 'p', 'W-1', track => '1', candidates => 3);
 SELECT casework.erase_source('b', 's', 'r');
 CREATE TABLE heads AS SELECT case_name, casework.log_head(case_name) AS head FROM casework.cases;
+GRANT SELECT ON casework.tracks TO measurer;
+ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO measurer;
 SQL
 $node->safe_psql('copy', (run_command([ 'pg_dump', $node->connstr('old') ]))[0]);
 like(($node->psql('old', 'ALTER EXTENSION facevw_casework UPDATE'))[2], qr/ALTER EXTENSION facevw UPDATE first/, 'the core goes first');
 $node->safe_psql('old', "ALTER EXTENSION $_ UPDATE") for @extensions;
+is(join(q{ }, (run_command([ 'pg_dump', $node->connstr('old') ]))[0] =~ /^GRANT SELECT ON TABLE (casework\S+) TO measurer/gm),
+	'casework.tracks', q{an administrator's grant is still dumped});
+is($node->safe_psql('old', q{SELECT has_table_privilege('measurer', 'casework_store.persons', 'SELECT')}), 'f',
+	'default privileges open no new table');
 is($node->safe_psql($_, <<'SQL'), "t\n3\nsignatures\nembeddings\nerased\n2\n0\n3\na|one model\nt", "$_: each case stands alone") for qw(old copy);
 SELECT ARRAY(SELECT to_jsonb(s) - '{min_likeness,expected_strangers}'::text[] FROM casework.show_search((SELECT min(search) FROM answer)) s)
      = ARRAY(SELECT to_jsonb(a) FROM answer a);
 SELECT count(*) FROM casework.search('a', 'p', 'W-1', track => '1', candidates => 29) fresh JOIN answer old USING (track, fpir)
 JOIN shots USING (track), shots probe WHERE probe.track = '1' AND abs(1 - fresh.similarity - (shots.embedding <=> probe.embedding)) < 1e-6;
 SELECT similarity_of FROM casework.searches ORDER BY started_at;
-SELECT state FROM casework.check_file('b', '{"sha256": "62"}');
+SELECT state FROM casework_internal.check_file('b', '{"sha256": "62"}');
 CALL casework.purge();
 SELECT count(DISTINCT codebook) FROM casework_store.cases WHERE kind = 'image';
 SELECT count(*) FROM facevw_codebooks WHERE name NOT IN (SELECT codebook FROM casework_store.cases WHERE codebook IS NOT NULL);

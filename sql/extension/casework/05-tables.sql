@@ -35,6 +35,11 @@ CREATE TABLE members (
 );
 COMMENT ON TABLE members IS 'who has, or once had, which duty in a case';
 
+-- A new case is nobody's yet, so the policy own_cases of 90-policies.sql would not let it in.
+CREATE POLICY opening ON cases FOR INSERT TO facevw_casework WITH CHECK (true);
+CREATE POLICY opening ON members FOR INSERT TO facevw_casework
+WITH CHECK (member = session_user AND duty = 'manager');
+
 CREATE TABLE galleries (
     kind text PRIMARY KEY,
     codebook text,
@@ -251,4 +256,10 @@ CREATE TYPE casework.candidate AS (
     hits integer, similarity real, likeness real, fpir float8, min_likeness float8, expected_strangers float8
 );
 COMMENT ON TYPE casework.candidate IS 'a row of an answer: a track for a person to review';
+
+CREATE TYPE casework.frame AS (
+    track text, frame integer, image bytea, embedding real[], seconds float8, box box, file text,
+    track_start float8, track_end float8
+);
+COMMENT ON TYPE casework.frame IS 'a face to be added; casework.face makes one';
 

@@ -4,12 +4,13 @@
 -- on its object count as the extension's own, and pg_dump would leave an administrator's out.
 -- What the others call is listed in the core's 95-privileges.sql.
 
-DO $bind$ BEGIN EXECUTE replace($core$
+SELECT pg_catalog.set_config('search_path', concat('casework_store, ', extnamespace::regnamespace, ', pg_temp'), true)
+FROM pg_extension WHERE extname = 'facevw';
 
 CREATE VIEW codebooks AS
 SELECT name, tag, digest, method, grid, global_index, dimensions,
        facevw_internal.has_signatures(method) AS has_signatures, facevw_internal.calibrated_score(name)
-FROM @core@.facevw_codebooks;
+FROM facevw_codebooks;
 COMMENT ON VIEW codebooks IS 'what casework needs to know of each codebook';
 
 CREATE FUNCTION find_codebook(codebook text) RETURNS codebooks LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
@@ -19,43 +20,43 @@ END $$;
 COMMENT ON FUNCTION find_codebook IS 'the codebook of this name, or NULL';
 
 CREATE FUNCTION hits(words integer[], probe query) RETURNS integer LANGUAGE sql IMMUTABLE
-RETURN -(words OPERATOR(@core@.<#>) probe::@core@.facequery);
+RETURN -(words <#> probe::facequery);
 COMMENT ON FUNCTION hits IS 'the weighted count of shared words';
 
 CREATE FUNCTION distance(a real[], b real[]) RETURNS float8 LANGUAGE sql IMMUTABLE
-RETURN a OPERATOR(@core@.<=>) b;
+RETURN a <=> b;
 COMMENT ON FUNCTION distance IS 'the <=> operator';
 
 CREATE FUNCTION similarity(a signature, b signature) RETURNS real LANGUAGE sql IMMUTABLE
-RETURN @core@.facevw_similarity(a::@core@.facesignature, b::@core@.facesignature);
+RETURN facevw_similarity(a::facesignature, b::facesignature);
 COMMENT ON FUNCTION similarity IS 'facevw_similarity';
 
 CREATE FUNCTION raw_signature(embeddings real[]) RETURNS signature LANGUAGE sql IMMUTABLE
-RETURN @core@.facevw_raw_signature(embeddings);
+RETURN facevw_raw_signature(embeddings);
 COMMENT ON FUNCTION raw_signature IS 'facevw_raw_signature';
 
 CREATE FUNCTION region_hits(words integer[], probe query) RETURNS integer[] LANGUAGE sql IMMUTABLE
-RETURN (SELECT array_agg(ARRAY[region, hits])
-        FROM @core@.facevw_explain(words, probe::@core@.facequery));
+RETURN (SELECT pg_catalog.array_agg(ARRAY[region, hits])
+        FROM facevw_explain(words, probe::facequery));
 COMMENT ON FUNCTION region_hits IS 'facevw_explain, as an array';
 
 CREATE FUNCTION leaders(signatures signature[], least_likeness float8, apart integer[])
 RETURNS integer[] LANGUAGE sql IMMUTABLE
-RETURN @core@.facevw_group(signatures::@core@.facesignature[], least_likeness, apart);
+RETURN facevw_group(signatures::facesignature[], least_likeness, apart);
 COMMENT ON FUNCTION leaders IS 'facevw_group';
 
 CREATE FUNCTION thumbnail(image bytea) RETURNS bytea LANGUAGE sql IMMUTABLE
-RETURN @core@.facevw_thumbnail(image);
+RETURN facevw_thumbnail(image);
 COMMENT ON FUNCTION thumbnail IS 'facevw_thumbnail';
 
 CREATE FUNCTION image_problem(image bytea) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN (SELECT problem FROM @core@.facevw_inspect(image) WHERE contrast IS NULL);
+RETURN (SELECT problem FROM facevw_inspect(image) WHERE contrast IS NULL);
 COMMENT ON FUNCTION image_problem IS 'why an image cannot be read as a face crop, or NULL';
 
 CREATE FUNCTION fpir_curve(codebook text, score text, gallery bigint)
 RETURNS TABLE (threshold float8, fpir float8) LANGUAGE sql STABLE SECURITY DEFINER
 BEGIN ATOMIC
-    SELECT * FROM @core@.facevw_fpir_curve(codebook, score, gallery, NULL::bigint);
+    SELECT * FROM facevw_fpir_curve(codebook, score, gallery, NULL::bigint);
 END;
 COMMENT ON FUNCTION fpir_curve IS 'facevw_fpir_curve';
 
@@ -65,15 +66,8 @@ RETURN facevw_internal.best_among(track_ids, 'tracks', codebook, probe, signatur
 COMMENT ON FUNCTION best_by_words IS 'facevw_search_among';
 
 CREATE FUNCTION drop_codebook(codebook text) RETURNS void LANGUAGE sql
-RETURN @core@.facevw_drop_codebook(codebook);
+RETURN facevw_drop_codebook(codebook);
 COMMENT ON FUNCTION drop_codebook IS 'facevw_drop_codebook';
 
-CREATE FUNCTION rewrite_codebooks() RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    CLUSTER @core@.facevw_codebook_store USING facevw_codebook_store_pkey;
-END $$;
-COMMENT ON FUNCTION rewrite_codebooks IS 'removes dropped codebooks from the data files';
-
-$core$, '@core@', (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'facevw'));
-END $bind$;
+SET LOCAL search_path = casework_store, pg_temp;
 

@@ -1,11 +1,5 @@
 -- Adding sources and tracks.
 
-CREATE TYPE casework.frame AS (
-    track text, frame integer, image bytea, embedding real[], seconds float8, box box, file text,
-    track_start float8, track_end float8
-);
-COMMENT ON TYPE casework.frame IS 'a face to be added; casework.face makes one';
-
 CREATE FUNCTION casework.face(
     track text, frame integer DEFAULT 1, image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL,
     seconds float8 DEFAULT NULL, box box DEFAULT NULL, file text DEFAULT NULL,
@@ -116,7 +110,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION new_faces IS 'leaves out the frames that a source has, and the tracks that repeat one of its own';
 
-CREATE FUNCTION casework.add_faces(
+CREATE FUNCTION casework_internal.add_faces(
     case_name text, source text, faces facevw_internal.face[], model text, sha256 bytea, examination jsonb,
     OUT tracks integer, OUT frames integer)
 LANGUAGE plpgsql AS $$
@@ -163,13 +157,13 @@ BEGIN
     about.details := jsonb_build_object('source', source, 'sha256', encode(sha256, 'hex'), 'tracks', tracks);
     PERFORM append(logged, about);
 END $$;
-COMMENT ON FUNCTION casework.add_faces IS 'internal: casework.add_tracks, for faces with all that the client knows of them';
+COMMENT ON FUNCTION casework_internal.add_faces IS 'internal: casework.add_tracks, for faces with all that the client knows of them';
 
 CREATE FUNCTION casework.add_tracks(
     case_name text, source text, faces casework.frame[], model text DEFAULT NULL,
     sha256 bytea DEFAULT NULL, examination jsonb DEFAULT NULL)
 RETURNS integer LANGUAGE sql
-RETURN (casework.add_faces(case_name, source, ARRAY(
+RETURN (casework_internal.add_faces(case_name, source, ARRAY(
     SELECT facevw_internal.face(f.track, f.frame, f.file, f.image, f.embedding, f.seconds, f.box, f.track_start, f.track_end)
     FROM unnest(faces) f), model, sha256, examination)).tracks;
 COMMENT ON FUNCTION casework.add_tracks IS

@@ -64,7 +64,7 @@ END $$;
 COMMENT ON FUNCTION granted_galleries IS 'the galleries whose pictures may be in the saved results of the caller''s cases';
 
 -- A second face is taken for a bystander's only if it is clearly smaller.
-CREATE FUNCTION casework.name_photo(gallery text, sha256 text, person text, metadata jsonb) RETURNS text
+CREATE FUNCTION casework_internal.name_photo(gallery text, sha256 text, person text, metadata jsonb) RETURNS text
 LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
@@ -94,7 +94,7 @@ BEGIN
     END IF;
     RETURN NULL;
 END $$;
-COMMENT ON FUNCTION casework.name_photo IS 'internal: gives an ingested photo to a person of a gallery, or says why it cannot';
+COMMENT ON FUNCTION casework_internal.name_photo IS 'internal: gives an ingested photo to a person of a gallery, or says why it cannot';
 
 -- The lock conflicts only with lock_for_erasure, so no search saves a reference that is being erased.
 CREATE FUNCTION granted_gallery(it cases, gallery text) RETURNS cases LANGUAGE plpgsql SECURITY DEFINER AS $$

@@ -69,13 +69,14 @@ BEGIN
     FOREACH statement IN ARRAY statements LOOP
         EXECUTE statement;
     END LOOP;
-    PERFORM rewrite_codebooks();
+    EXECUTE format('CLUSTER %s.facevw_codebook_store USING facevw_codebook_store_pkey',
+                   (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'facevw'));
 END $$;
-COMMENT ON FUNCTION rewrite_tables IS 'writes tables and indexes to new files, without their dead rows';
+COMMENT ON FUNCTION rewrite_tables IS 'writes tables, codebooks and indexes to new files, without their dead rows';
 
 -- A procedure that commits can have neither its owner's rights nor a SET clause, so the work is here.
 -- It learns from the log how far it has come, and a caller cannot make it skip a step.
-CREATE FUNCTION casework.purge_step(marker xid) RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER AS $$
+CREATE FUNCTION casework_internal.purge_step(marker xid) RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
     case_ids integer[];
 BEGIN
@@ -100,7 +101,7 @@ BEGIN
     PERFORM append(new_entry(c, 'purge')) FROM unnest(ARRAY(SELECT c FROM cases c WHERE case_id = ANY (case_ids))) c;
     RETURN true;
 END $$;
-COMMENT ON FUNCTION casework.purge_step IS 'internal: takes the next step of casework.purge, and says if it was the last';
+COMMENT ON FUNCTION casework_internal.purge_step IS 'internal: takes the next step of casework.purge, and says if it was the last';
 
 CREATE PROCEDURE casework.purge(patience interval DEFAULT '1 minute') LANGUAGE plpgsql AS $$
 DECLARE
@@ -111,7 +112,7 @@ BEGIN
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
         SET LOCAL search_path = pg_catalog, pg_temp;
-        EXIT WHEN casework.purge_step(marker);
+        EXIT WHEN casework_internal.purge_step(marker);
         COMMIT;
         SET LOCAL search_path = pg_catalog, pg_temp;
         IF waited > patience THEN

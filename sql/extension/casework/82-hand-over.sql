@@ -129,7 +129,7 @@ BEGIN
             '<h2>Timeline</h2>', as_html(timeline, '{exhibit,person,true_time,camera,location,link}'),
             '<h2>Exhibits</h2>', coalesce((SELECT string_agg(exhibit_card(e), '' ORDER BY number) FROM unnest(exhibits) e), '<p>None.</p>'),
             '<h2>Reviews</h2>', coalesce((SELECT string_agg(review_card(a), '' ORDER BY search, place) FROM unnest(tickets) a), '<p>None.</p>'),
-            '<h2>What was and was not examined</h2><p>', html(casework.coverage(it.name)), '</p>',
+            '<h2>What was and was not examined</h2><p>', html(casework_internal.coverage(it.name)), '</p>',
             as_html(coverage, '{source,status,problem,examined_from,examined_to,unreadable,smallest_face,settings}'),
             '<h2>Models and versions</h2>',
             as_html((SELECT json_agg(v) FROM (SELECT DISTINCT versions FROM view_coverage(it.case_id) WHERE versions IS NOT NULL) v),
@@ -149,7 +149,7 @@ COMMENT ON FUNCTION known_faces IS 'a line for each stored face around a track: 
 
 -- The tracks are saved as an answer's results are, so the log says what has left, and erasure reaches that.
 -- The lock keeps all files to one state of the case.
-CREATE FUNCTION casework.hand_over(
+CREATE FUNCTION casework_internal.hand_over(
     case_name text, purpose text, authorisation text, margin float8 DEFAULT 0, person text DEFAULT NULL)
 RETURNS TABLE (entry text, name text, content text, source text, sha256 text, stream integer, "time" float8,
                start_seconds float8, end_seconds float8, smallest_face integer)
@@ -180,9 +180,9 @@ BEGIN
     FROM unnest(exhibits) e, parts_of(e.track_id)
     WHERE has_footage(s, f) ORDER BY (s).source_id, e.number;
 END $$;
-COMMENT ON FUNCTION casework.hand_over IS 'internal: a hand-over''s text files, and then its exhibits by source; logged';
+COMMENT ON FUNCTION casework_internal.hand_over IS 'internal: a hand-over''s text files, and then its exhibits by source; logged';
 
-CREATE FUNCTION casework.log_manifest(search text, sha256 text) RETURNS void LANGUAGE sql
+CREATE FUNCTION casework_internal.log_manifest(search text, sha256 text) RETURNS void LANGUAGE sql
 RETURN log_printing(find_search(search, '{investigator}'), 'manifest', jsonb_build_object('sha256', sha256));
-COMMENT ON FUNCTION casework.log_manifest IS 'internal: logs the hash of a hand-over''s manifest';
+COMMENT ON FUNCTION casework_internal.log_manifest IS 'internal: logs the hash of a hand-over''s manifest';
 

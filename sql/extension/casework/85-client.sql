@@ -1,6 +1,6 @@
 -- What the client calls for a case. The schema facevw_internal has the same functions for a table.
 
-CREATE FUNCTION casework.open_gallery(case_name text, method text) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION casework_internal.open_gallery(case_name text, method text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
     chosen text := facevw_internal.check_method(it.method, method);
@@ -11,20 +11,20 @@ BEGIN
         PERFORM append(new_entry(it, 'choose method', summary => jsonb_build_object('method', chosen)));
     END IF;
 END $$;
-COMMENT ON FUNCTION casework.open_gallery IS 'internal: checks that the caller may add to a case, and sets its method';
+COMMENT ON FUNCTION casework_internal.open_gallery IS 'internal: checks that the caller may add to a case, and sets its method';
 
-CREATE FUNCTION casework.gallery_model(case_name text, wanted text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION casework_internal.gallery_model(case_name text, wanted text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     it cases := find_case(case_name, '{investigator}');
 BEGIN
     RETURN facevw_internal.check_model(coalesce(it.model, model_of(it)), wanted);
 END $$;
-COMMENT ON FUNCTION casework.gallery_model IS
+COMMENT ON FUNCTION casework_internal.gallery_model IS
     'internal: the model whose embeddings rank a case, or NULL; an error if another is wanted';
 
 -- The record is that of a file, or lists under "crops" the hashes of one track's pictures. For
 -- those, add_file has locked the case once: locking it for each track would pile up versions of its row.
-CREATE FUNCTION casework.check_file(case_name text, record jsonb, OUT state text, OUT note text) LANGUAGE plpgsql AS $$
+CREATE FUNCTION casework_internal.check_file(case_name text, record jsonb, OUT state text, OUT note text) LANGUAGE plpgsql AS $$
 DECLARE
     it cases := CASE WHEN record ? 'crops' THEN find_case(case_name, '{investigator}') ELSE lock_case(case_name, '{investigator}') END;
     hash text := record ->> 'sha256';
@@ -41,22 +41,22 @@ BEGIN
                  ELSE 'is not examined again, since that would bring back an erased track,' END
             || format(' until the case''s manager calls casework.admit_source(%L, ', case_name) || quote_literal(admission) || ', reason)';
 END $$;
-COMMENT ON FUNCTION casework.check_file IS 'internal: whether a file is "new", "known" or "erased", with a note for the user';
+COMMENT ON FUNCTION casework_internal.check_file IS 'internal: whether a file is "new", "known" or "erased", with a note for the user';
 
 -- This runs as the caller, who owns the staged faces. It adds whole tracks, about 64 MB at a time.
 -- A folder of crops has no hash and no status, since nothing in it was examined.
-CREATE FUNCTION casework.add_file(
+CREATE FUNCTION casework_internal.add_file(
     case_name text, record jsonb, OUT tracks integer, OUT frames integer, OUT erased_frames integer, OUT notes text)
 LANGUAGE plpgsql AS $$
 DECLARE
     hash bytea := decode(record ->> 'sha256', 'hex');
     erased text[];
 BEGIN
-    PERFORM casework.open_gallery(case_name, NULL) WHERE hash IS NULL;
+    PERFORM casework_internal.open_gallery(case_name, NULL) WHERE hash IS NULL;
     SELECT coalesce(sum(size), 0), array_agg(track), string_agg(DISTINCT checked.note, '; another part ')
     INTO erased_frames, erased, notes
     FROM (SELECT track, count(*) AS size, jsonb_build_object('crops', jsonb_agg(encode(sha256(image), 'hex'))) AS crops
-          FROM pg_temp.facevw_staged WHERE hash IS NULL GROUP BY track) staged, casework.check_file(case_name, crops) checked
+          FROM pg_temp.facevw_staged WHERE hash IS NULL GROUP BY track) staged, casework_internal.check_file(case_name, crops) checked
     WHERE checked.state = 'erased';
     DELETE FROM pg_temp.facevw_staged WHERE track = ANY (erased);
 
@@ -64,15 +64,15 @@ BEGIN
     FROM (SELECT array_agg(track) AS names
           FROM (SELECT track, div(sum(sum(length(image))) OVER (ORDER BY track), 64e6) AS batch
                 FROM pg_temp.facevw_staged GROUP BY track) sized GROUP BY batch ORDER BY batch) batches,
-         casework.add_faces(case_name, record ->> 'source',
+         casework_internal.add_faces(case_name, record ->> 'source',
              ARRAY(SELECT ROW(s.*)::facevw_internal.face FROM pg_temp.facevw_staged s WHERE track = ANY (names)),
              record #>> '{versions,model}', hash, NULL) added;
-    PERFORM casework.add_faces(case_name, record ->> 'source', NULL, NULL, hash, record - '{source,sha256}'::text[])
+    PERFORM casework_internal.add_faces(case_name, record ->> 'source', NULL, NULL, hash, record - '{source,sha256}'::text[])
     WHERE record ? 'status' AND octet_length(record ->> 'source') <= 2000;
 END $$;
-COMMENT ON FUNCTION casework.add_file IS 'internal: stores the record and the staged faces of a file or a folder';
+COMMENT ON FUNCTION casework_internal.add_file IS 'internal: stores the record and the staged faces of a file or a folder';
 
-CREATE FUNCTION casework.search_gallery(
+CREATE FUNCTION casework_internal.search_gallery(
     case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text,
     probe_file text DEFAULT NULL, probe_file_sha256 text DEFAULT NULL, probe_box box DEFAULT NULL, probe_seconds float8 DEFAULT NULL,
     gallery text DEFAULT NULL, probe_model text DEFAULT NULL)
@@ -100,14 +100,14 @@ BEGIN
            split_part(view_picture(NULL, r.frame_id, true), ',', 2)
     FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = (q.entry).entry ORDER BY 1;
 END $$;
-COMMENT ON FUNCTION casework.search_gallery IS 'internal: casework.search or search_references, with the probe''s origin and each candidate''s picture';
+COMMENT ON FUNCTION casework_internal.search_gallery IS 'internal: casework.search or search_references, with the probe''s origin and each candidate''s picture';
 
-CREATE FUNCTION casework.log_sheet(search text, file text) RETURNS void LANGUAGE sql
+CREATE FUNCTION casework_internal.log_sheet(search text, file text) RETURNS void LANGUAGE sql
 RETURN log_printing(find_search(search, '{investigator}'), 'contact sheet', jsonb_build_object('file', file));
-COMMENT ON FUNCTION casework.log_sheet IS 'internal: logs that the client writes a contact sheet of a search';
+COMMENT ON FUNCTION casework_internal.log_sheet IS 'internal: logs that the client writes a contact sheet of a search';
 
 -- A source that was added without an examination, such as a folder of crops, counts as complete.
-CREATE FUNCTION casework.coverage(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION casework_internal.coverage(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
     it cases := find_case(case_name, '{investigator}', false);
 BEGIN
@@ -116,9 +116,9 @@ BEGIN
                    substring(e ->> 'smallest_face' FROM '^\d{1,9}$'))::facevw_internal.examination
         FROM sources LEFT JOIN jsonb_array_elements(examinations) e ON true WHERE case_id = it.case_id));
 END $$;
-COMMENT ON FUNCTION casework.coverage IS 'internal: says what a search of the case has covered';
+COMMENT ON FUNCTION casework_internal.coverage IS 'internal: says what a search of the case has covered';
 
-CREATE FUNCTION casework.find_frame(
+CREATE FUNCTION casework_internal.find_frame(
     case_name text, track text, frame integer, purpose text, authorisation text, margin float8 DEFAULT NULL)
 RETURNS TABLE (source text, sha256 text, "time" float8, origin text, stream integer) LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
@@ -142,5 +142,5 @@ BEGIN
         RETURN QUERY SELECT s.name, encode(s.sha256, 'hex'), f.seconds, jsonb_pretty(about.details), f.stream;
     END IF;
 END $$;
-COMMENT ON FUNCTION casework.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best; logged as an export';
+COMMENT ON FUNCTION casework_internal.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best; logged as an export';
 

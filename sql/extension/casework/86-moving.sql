@@ -22,13 +22,13 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION count_for_move IS 'counts a case''s frames, or says why it cannot be moved';
 
-CREATE FUNCTION casework.start_move(case_name text, model text, OUT total bigint, OUT done bigint) LANGUAGE plpgsql AS $$
+CREATE FUNCTION casework_internal.start_move(case_name text, model text, OUT total bigint, OUT done bigint) LANGUAGE plpgsql AS $$
 BEGIN
     SELECT * INTO total, done FROM count_for_move(lock_for_move(case_name), model);
 END $$;
-COMMENT ON FUNCTION casework.start_move IS 'internal: starts or resumes a move, and counts the frames';
+COMMENT ON FUNCTION casework_internal.start_move IS 'internal: starts or resumes a move, and counts the frames';
 
-CREATE FUNCTION casework.frames_to_move(case_name text, model text, after_track text)
+CREATE FUNCTION casework_internal.frames_to_move(case_name text, model text, after_track text)
 RETURNS TABLE (track text, digest text, image bytea) LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_for_move(case_name);
@@ -46,9 +46,9 @@ BEGIN
     FROM tracks t, LATERAL (SELECT * FROM frames WHERE track_id = t.track_id OFFSET 0) f
     WHERE t.track_id = ANY (about.track_ids) AND f.moved_model IS DISTINCT FROM model AND f.image IS NOT NULL ORDER BY t.name;
 END $$;
-COMMENT ON FUNCTION casework.frames_to_move IS 'internal: the pictures of the next tracks that lack new embeddings; logged';
+COMMENT ON FUNCTION casework_internal.frames_to_move IS 'internal: the pictures of the next tracks that lack new embeddings; logged';
 
-CREATE FUNCTION casework.keep_moved(case_name text, model text, faces facevw_internal.face[]) RETURNS void
+CREATE FUNCTION casework_internal.keep_moved(case_name text, model text, faces facevw_internal.face[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_for_move(case_name);
@@ -60,7 +60,7 @@ BEGIN
           AND image_sha256 = decode(face.source, 'hex');
     END LOOP;
 END $$;
-COMMENT ON FUNCTION casework.keep_moved IS 'internal: stores new embeddings beside the old ones';
+COMMENT ON FUNCTION casework_internal.keep_moved IS 'internal: stores new embeddings beside the old ones';
 
 CREATE FUNCTION switch_model(it cases) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
@@ -69,7 +69,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION switch_model IS 'encodes a locked case again, whose frames have another model''s embeddings';
 
-CREATE FUNCTION casework.finish_move(case_name text, model text, OUT is_finished boolean) LANGUAGE plpgsql AS $$
+CREATE FUNCTION casework_internal.finish_move(case_name text, model text, OUT is_finished boolean) LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_for_move(case_name);
     logged log := new_entry(it, 'move model', summary => jsonb_build_object('model', model, 'former_model', it.model));
@@ -83,4 +83,4 @@ BEGIN
         PERFORM append(logged);
     END IF;
 END $$;
-COMMENT ON FUNCTION casework.finish_move IS 'internal: switches to the new embeddings, if all frames have one; logged';
+COMMENT ON FUNCTION casework_internal.finish_move IS 'internal: switches to the new embeddings, if all frames have one; logged';

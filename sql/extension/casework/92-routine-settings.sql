@@ -7,8 +7,8 @@ DECLARE
 BEGIN
     FOR routine IN
         SELECT oid::regprocedure AS name, prosecdef, proname, proname LIKE 'view\_%' AS serves_view,
-               pronamespace = 'casework'::regnamespace AS is_public
-        FROM pg_proc WHERE pronamespace IN ('casework'::regnamespace, 'casework_store'::regnamespace)
+               pronamespace <> 'casework_store'::regnamespace AS is_public
+        FROM pg_proc WHERE pronamespace = ANY ('{casework, casework_internal, casework_store}'::regnamespace[])
         AND proname NOT IN ('face', 'spreadsheet_text', 'purge')
     LOOP
         CONTINUE WHEN NOT (routine.is_public OR routine.serves_view OR routine.prosecdef);

@@ -10,8 +10,7 @@ BEGIN
         SELECT p.oid FROM pg_catalog.pg_proc p
         JOIN pg_catalog.pg_depend d ON (d.classid, d.objid) = (p.tableoid, p.oid) AND d.deptype = 'e'
         JOIN pg_catalog.pg_extension e ON e.oid = d.refobjid AND e.extname = 'facevw'
-        WHERE proname = ANY ('{facevw_cosine_distance, facevw_distance, facevw_explain,
-                               facevw_similarity, facevw_raw_signature,
+        WHERE proname = ANY ('{facevw_distance, facevw_explain, facevw_similarity, facevw_raw_signature,
                                facevw_group, facevw_inspect, facevw_thumbnail}')
           AND NOT pg_catalog.has_function_privilege('public', p.oid, 'EXECUTE')
     LOOP

@@ -1,4 +1,4 @@
--- What "facevw ingest" calls to fill a table. The schema casework has the same functions for a case.
+-- What "facevw ingest" calls to fill a table. casework_internal has the same functions for a case.
 
 CREATE FUNCTION facevw_internal.open_gallery(frames regclass, method text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -1,4 +1,4 @@
--- What "facevw search" and "facevw export" call to read a table. The schema casework has the same
+-- What "facevw search" and "facevw export" call to read a table. casework_internal has the same
 -- functions for a case.
 
 CREATE FUNCTION facevw_internal.sources_of(frames regclass) RETURNS text

@@ -1,4 +1,4 @@
--- What "facevw models move" calls to give a table the embeddings of another model. The schema casework
+-- What "facevw models move" calls to give a table the embeddings of another model. casework_internal
 -- has the same functions for a case.
 --
 -- The new embeddings gather in columns of their own, so the gallery serves its old model until the

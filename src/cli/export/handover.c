@@ -27,7 +27,7 @@
 #define USUAL_MARGIN 2
 #define MANIFEST "SHA256SUMS"
 
-/* The columns of casework.hand_over. A row without a source is a text file. */
+/* The columns of casework_internal.hand_over. A row without a source is a text file. */
 enum
 {
 	ENTRY,
@@ -214,7 +214,7 @@ fill_folder(HandOver *hand_over, PGconn *connection)
 
 	fvw_digest_bytes(hand_over->manifest, strlen(hand_over->manifest), digest);
 	fvw_begin(connection, FVW_READ_WRITE);
-	PQclear(fvw_select(connection, "SELECT casework.log_manifest($1, $2)",
+	PQclear(fvw_select(connection, "SELECT casework_internal.log_manifest($1, $2)",
 		PQgetvalue(hand_over->rows, 0, ENTRY), digest, NULL));
 	fvw_execute(connection, "COMMIT");
 	fvw_write_new_file(path, hand_over->manifest, strlen(hand_over->manifest));

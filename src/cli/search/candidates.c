@@ -83,7 +83,7 @@ fvw_log_sheet(const FvwGallery *gallery, const FvwCandidates *candidates, const 
 
 	char *file = logged_name(gallery, path);
 
-	PQclear(fvw_select(gallery->connection, "SELECT casework.log_sheet($1, $2)",
+	PQclear(fvw_select(gallery->connection, "SELECT casework_internal.log_sheet($1, $2)",
 		search_of(candidates), file, NULL));
 	fvw_free(file);
 }

@@ -61,7 +61,7 @@ fvw_gallery_open(PGconn *connection, const char *table, const char *case_name, c
 PGresult *
 fvw_gallery_call(const FvwGallery *gallery, const char *function, const char *arguments, ...)
 {
-	char *sql = fvw_format(gallery->is_case ? "SELECT * FROM casework.%s($1%s)"
+	char *sql = fvw_format(gallery->is_case ? "SELECT * FROM casework_internal.%s($1%s)"
 											: "SELECT * FROM facevw_internal.%s(to_regclass($1)%s)",
 		function, arguments);
 	va_list values;

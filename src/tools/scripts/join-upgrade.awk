@@ -1,13 +1,14 @@
 # Joins the parts of an upgrade script, so that a definition is written only once.
 #
-# A line "\ir PART" stands for that file of sql/extension, with its routines and views created or
-# replaced. "\routines PART" takes only the routines, views and comments from it. It leaves GRANT and
-# REVOKE out, since they would make users' own grants count as initial ones, which pg_dump omits.
+# A line "\ir PARTS" stands for those files of sql/extension, with their routines, views and triggers
+# created or replaced. PARTS are shell patterns. "\routines PARTS" takes only those objects and the
+# comments. It leaves GRANT and REVOKE out, since they would make users' own grants count as initial
+# ones, which pg_dump omits.
 $1 == "\\ir" || $1 == "\\routines" {
-	part = "sql/extension/" $2
+	parts = "cd sql/extension && export LC_ALL=C && exec sh -c 'cat" substr($0, length($1) + 1) "'"
 	wanted = 1
-	while ((status = getline line < part) > 0) {
-		is_replaceable = line ~ /^ *CREATE (FUNCTION|PROCEDURE|AGGREGATE|VIEW) /
+	while ((parts | getline line) > 0) {
+		is_replaceable = line ~ /^CREATE (FUNCTION|PROCEDURE|AGGREGATE|VIEW|TRIGGER) /
 		if ($1 == "\\routines" && line ~ /^(CREATE|COMMENT|ALTER|GRANT|REVOKE|SELECT pg_catalog\.|INSERT|DO )/)
 			wanted = is_replaceable || line ~ /^COMMENT/
 		if (is_replaceable)
@@ -15,11 +16,10 @@ $1 == "\\ir" || $1 == "\\routines" {
 		if (wanted)
 			print line
 	}
-	if (status < 0) {
-		print FILENAME ": cannot read " part > "/dev/stderr"
+	if (close(parts) != 0) {
+		print FILENAME ": cannot read the parts in " $0 > "/dev/stderr"
 		exit 1
 	}
-	close(part)
 	next
 }
 { print }

@@ -6,3 +6,6 @@ BEGIN
     END IF;
 END $version$;
 
+CREATE SCHEMA casework_internal;
+COMMENT ON SCHEMA casework_internal IS 'internal: routines that only the client and casework itself call';
+
