@@ -18,17 +18,8 @@ CREATE FUNCTION names_of(person name, of_case integer) RETURNS name[] LANGUAGE s
 RETURN person || ARRAY(SELECT member FROM members WHERE case_id = of_case AND login::oid = role_named(person));
 COMMENT ON FUNCTION names_of IS 'a person''s name, and those under which they have had a duty in a case';
 
--- Every policy calls this, also from functions whose own plans are made afresh each time.
-CREATE FUNCTION my_cases(duties text[] DEFAULT '{manager,investigator,reviewer,auditor,reader}')
-RETURNS integer[] LANGUAGE plpgsql STABLE SECURITY DEFINER SET plan_cache_mode = force_generic_plan AS $$
-BEGIN
-    RETURN CASE
-        WHEN current_setting('role') = 'none' AND (SELECT rolsuper FROM pg_authid WHERE rolname = session_user)
-        THEN ARRAY(SELECT case_id FROM cases)
-        ELSE ARRAY(SELECT case_id FROM members m
-                   WHERE member = session_user AND is_in_force(m) AND duty = ANY (duties)
-                     AND pg_has_role(session_user, 'facevw_' || duty, 'MEMBER')) END;
-END $$;
+CREATE FUNCTION my_cases(duties text[] DEFAULT '{manager,investigator,reviewer,auditor,reader}') RETURNS integer[]
+AS 'MODULE_PATHNAME', 'facevw_my_cases' LANGUAGE C STABLE STRICT COST 100;
 COMMENT ON FUNCTION my_cases IS 'the cases in which the caller has one of these duties';
 
 -- An unknown case and somebody else's give the same error.

@@ -18,21 +18,9 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON log
 EXECUTE FUNCTION refuse_change();
 
 CREATE FUNCTION new_entry(it cases, action text, purpose text DEFAULT NULL, summary jsonb DEFAULT NULL)
-RETURNS log LANGUAGE plpgsql AS $$
-DECLARE
-    entry log;
-BEGIN
-    entry.entry := new_id('S');
-    entry.case_id := it.case_id;
-    entry.started_at := clock_timestamp();
-    entry.actor := session_user;
-    entry.action := action;
-    entry.purpose := purpose;
-    entry.summary := summary;
-    entry.records := '{}';
-    RETURN entry;
-END $$;
-COMMENT ON FUNCTION new_entry IS 'starts a log entry';
+RETURNS log LANGUAGE sql
+RETURN ROW(new_id('S'), it.case_id, clock_timestamp(), NULL, session_user, action, purpose, NULL, summary, '{}', NULL, NULL, NULL)::log;
+COMMENT ON FUNCTION new_entry IS 'starts a log entry, which append finishes';
 
 CREATE FUNCTION append(new log, about particulars DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

@@ -9,7 +9,7 @@ CREATE TYPE question AS (
     it cases, entry log, about particulars, book codebooks,
     query query, signature signature, embedding real[], probe_track_id bigint,
     source_ids bigint[], seen_from timestamptz, seen_until timestamptz,
-    source_names text[], named_ids bigint[], results results[], probes probe[]
+    source_names text[], named_ids bigint[], results results[], probes probe[], index_share float8
 );
 COMMENT ON TYPE question IS 'a question while it is answered';
 
@@ -55,6 +55,7 @@ BEGIN
     q.it := it;
     q.book := book;
     q.entry := entry;
+    q.index_share := CASE WHEN it.kind = 'embedding' AND it.tracks > 1000 AND it.dimensions IN (128, 512) THEN share_of_index(it) END;
     RETURN with_details(q, jsonb_build_object(
         'marked_tracks', (SELECT nullif(count(*), 0) FROM tracks WHERE case_id = it.case_id AND mark IS NOT NULL)));
 END $$;
@@ -86,28 +87,25 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_origin IS 'notes where a photo came from, and which model made its embedding';
 
-CREATE FUNCTION origin_of(about particulars) RETURNS jsonb LANGUAGE sql STABLE
-RETURN jsonb_strip_nulls(jsonb_build_object('probe_picture_sha256', encode(sha256(about.image), 'hex')) || coalesce((
-    SELECT jsonb_build_object('probe_file', concat_ws('/', s.name, CASE WHEN s.sha256 IS NULL THEN f.file END),
-                              'probe_file_sha256', encode(s.sha256, 'hex'), 'probe_box', f.box, 'probe_seconds', f.seconds)
-    FROM frames f, LATERAL (SELECT * FROM sources WHERE source_id = (SELECT source_id FROM tracks WHERE track_id = f.track_id) OFFSET 0) s
-    WHERE f.frame_id = about.frame_id), '{}'));
-COMMENT ON FUNCTION origin_of IS 'where a probe came from, as details for the log';
-
 CREATE FUNCTION with_probe(q question, image bytea, embeddings real[], track text) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     about particulars := q.about;
     images bytea[] := ARRAY[image];
     stored tracks;
+    shown frames;
 BEGIN
     IF track IS NOT NULL AND num_nonnulls(image, embeddings) = 0 THEN
         stored := find_track(q.it, track);
         q.probe_track_id := stored.track_id;
         about.track_ids := ARRAY[stored.track_id];
         about.frame_id := stored.frame_id;
-        about.image := (SELECT f.image FROM frames f WHERE f.frame_id = stored.frame_id);
-        about.details := about.details || jsonb_build_object('track', track);
+        SELECT * INTO shown FROM frames WHERE frame_id = stored.frame_id;
+        about.image := shown.image;
+        SELECT about.details || jsonb_build_object(
+                   'track', track, 'probe_file', concat_ws('/', name, CASE WHEN sha256 IS NULL THEN shown.file END),
+                   'probe_file_sha256', encode(sha256, 'hex'), 'probe_box', shown.box, 'probe_seconds', shown.seconds)
+        INTO about.details FROM sources WHERE source_id = stored.source_id;
         embeddings := ARRAY[stored.embedding];
         images := ARRAY(SELECT f.image FROM frames f WHERE f.track_id = stored.track_id AND stored.kind = 'image');
     ELSIF track IS NULL AND (CASE (q.it).kind WHEN 'image' THEN image IS NOT NULL
@@ -125,7 +123,8 @@ BEGIN
                               (q.it).name, (q.it).kind));
     END IF;
     SELECT * INTO q.query, q.signature, q.embedding FROM encode_probe(q.it, images, embeddings);
-    about.details := origin_of(about) || about.details;
+    q.probes := ARRAY[ROW(q.probe_track_id, q.query, q.signature, q.embedding, width(shown.box))::probe];
+    about.details := jsonb_strip_nulls(about.details || jsonb_build_object('probe_picture_sha256', encode(sha256(about.image), 'hex')));
     q.about := about;
     RETURN q;
 END $$;
@@ -134,26 +133,25 @@ COMMENT ON FUNCTION with_probe IS 'encodes the probe, and notes it for the log';
 -- A person's first track stands for them in the log and before reviewers. Each of their tracks is a
 -- probe of its own, since the mean of a frontal face and a profile may be like neither.
 CREATE FUNCTION with_probe_or_person(q question, image bytea, embedding float8[], track text, person text)
-RETURNS question LANGUAGE plpgsql STABLE AS $$
+RETURNS question LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     who persons;
     own bigint[];
 BEGIN
-    IF person IS NOT NULL THEN
-        who := find_person(q.it, person);
-        own := firm_tracks(who);
-        IF num_nonnulls(image, embedding, track) > 0 THEN
-            PERFORM refuse('invalid_parameter_value', 'both a person and another probe were given', 'Give one of them.');
-        ELSIF own = '{}' THEN
-            PERFORM refuse('object_not_in_prerequisite_state', format('person "%s" has no track that is more than suggested', person),
-                           'casework.link_track gives them one.');
-        END IF;
-        track := (SELECT name FROM tracks WHERE track_id = own[1]);
-        q := with_details(q, about_person(who) || jsonb_build_object('person_tracks', cardinality(own)));
+    IF person IS NULL THEN
+        RETURN with_probe(q, image, embedding::real[], track);
     END IF;
-    q := with_probe(q, image, embedding::real[], track);
-    q.probes := ROW(q.probe_track_id, q.query, q.signature, q.embedding,
-                    (SELECT width(box) FROM frames WHERE frame_id = (q.about).frame_id))::probe || ARRAY(
+    who := find_person(q.it, person);
+    own := firm_tracks(who);
+    IF num_nonnulls(image, embedding, track) > 0 THEN
+        PERFORM refuse('invalid_parameter_value', 'both a person and another probe were given', 'Give one of them.');
+    ELSIF own = '{}' THEN
+        PERFORM refuse('object_not_in_prerequisite_state', format('person "%s" has no track that is more than suggested', person),
+                       'casework.link_track gives them one.');
+    END IF;
+    q := with_probe(with_details(q, about_person(who) || jsonb_build_object('person_tracks', cardinality(own))),
+                    NULL, NULL, (SELECT name FROM tracks WHERE track_id = own[1]));
+    q.probes := q.probes || ARRAY(
         SELECT ROW(id, CASE t.kind WHEN 'image' THEN (encode_probe(q.it, ARRAY(SELECT f.image FROM frames f WHERE f.track_id = id), NULL)).query END,
                    t.signature, t.embedding, (SELECT width(box) FROM frames WHERE frame_id = t.frame_id))::probe
         FROM unnest(own[2:]) id, LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t);
@@ -220,7 +218,15 @@ RETURN CASE WHEN embedding IS NULL THEN similarity(signature, other_signature)
 COMMENT ON FUNCTION likeness IS 'the cosine of two embeddings or, in a case of pixels, of two signatures';
 
 CREATE FUNCTION best_likeness(probes probe[], of_embedding real[], of_signature signature) RETURNS real
-LANGUAGE sql IMMUTABLE
-RETURN (SELECT max(likeness(embedding, signature, of_embedding, of_signature)) FROM unnest(probes));
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    one probe;
+    best real;
+BEGIN
+    FOREACH one IN ARRAY probes LOOP
+        best := greatest(best, likeness(one.embedding, one.signature, of_embedding, of_signature));
+    END LOOP;
+    RETURN best;
+END $$;
 COMMENT ON FUNCTION best_likeness IS 'a track''s likeness to the probe that is most like it';
 

@@ -17,12 +17,12 @@ RETURN CASE WHEN it.dimensions = 128 AND coalesce(it.model, 'dlib') ILIKE 'dlib%
             THEN 'dlib_face_recognition_resnet_model_v1' ELSE it.model END;
 COMMENT ON FUNCTION model_of IS 'a case''s model; embeddings of 128 values without a model''s name count as dlib''s';
 
-CREATE FUNCTION count_searched(q question) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION count_searched(q question) RETURNS bigint LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     IF q.source_ids IS NULL THEN
         RETURN (q.it).tracks - coalesce(((q.about).details -> 'marked_tracks')::bigint, 0);
     END IF;
-    RETURN (SELECT count(*) FROM filtered_tracks(q));
+    RETURN (SELECT count(*) FROM tracks_in(q));
 END $$;
 COMMENT ON FUNCTION count_searched IS 'the number of tracks that a question is about';
 
@@ -35,18 +35,12 @@ BEGIN
         frame_ids := ARRAY(SELECT frame_id FROM tracks WHERE case_id = (q.it).case_id AND mark IS NULL
                            ORDER BY hashtext(name) LIMIT 32);
     ELSE
-        frame_ids := ARRAY(SELECT frame_id FROM filtered_tracks(q) ORDER BY hashtext(name) LIMIT 32);
+        EXECUTE 'SELECT ARRAY(SELECT frame_id FROM (SELECT * FROM tracks_in($1) OFFSET 0) t ORDER BY hashtext(name) LIMIT 32)'
+        INTO frame_ids USING q;
     END IF;
     RETURN ARRAY(SELECT (SELECT width(box)::integer FROM frames WHERE frame_id = id) FROM unnest(frame_ids) id);
 END $$;
 COMMENT ON FUNCTION sample_widths IS 'the face widths of some of the tracks that a question is about';
-
-CREATE FUNCTION filtered_tracks(q question) RETURNS TABLE (name text, frame_id bigint)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan SET enable_sort = on AS $$
-BEGIN
-    RETURN QUERY SELECT t.name, t.frame_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until) t;
-END $$;
-COMMENT ON FUNCTION filtered_tracks IS 'the tracks that pass a question''s filters';
 
 CREATE FUNCTION similarity_at(scores float8[], rate float8) RETURNS float8 LANGUAGE sql IMMUTABLE
 RETURN (SELECT scores[step] + (-log(rate) - step) * (scores[step + 1] - scores[step])

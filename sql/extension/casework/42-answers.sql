@@ -3,7 +3,7 @@
 -- A calibration holds for the codebook's own scores, so the rate is read from those, whatever ranks the list.
 -- Without one, the rate comes from what is known of the model.
 CREATE FUNCTION with_results(q question, track_ids bigint[], people integer[] DEFAULT NULL)
-RETURNS question LANGUAGE plpgsql STABLE AS $$
+RETURNS question LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     logged log := q.entry;
     book codebooks := q.book;
@@ -16,8 +16,7 @@ DECLARE
 BEGIN
     IF rate_from IS NOT NULL THEN
         IF q.source_ids IS NOT NULL THEN
-            EXECUTE 'SELECT greatest(count(*), 1) FROM gallery($1, $2, $3, $4)' INTO gallery_size
-            USING logged.case_id, q.source_ids, q.seen_from, q.seen_until;
+            gallery_size := greatest(count_searched(q), 1);
         END IF;
         gallery_size := gallery_size * coalesce(cardinality(q.probes), 1);
         logged.summary := logged.summary || jsonb_build_object(
@@ -39,7 +38,7 @@ BEGIN
                    WHEN rates IS NOT NULL THEN coalesce(rates[width_bucket(
                        CASE score WHEN 'hits' THEN t.hits ELSE similarity(q.signature, t.signature) END::float8, thresholds)], 1) END,
                    CASE t.kind WHEN 'image' THEN region_hits(t.words, q.query) END, f.image_sha256,
-                   NULL)::results
+                   gen_random_uuid())::results
         FROM unnest(track_ids, people) WITH ORDINALITY listed (track_id, person, place),
              LATERAL (SELECT *, hits(words, q.query), CASE WHEN cardinality(q.probes) > 1 THEN best_likeness(q.probes, embedding, signature)
                                  ELSE likeness(q.embedding, q.signature, embedding, signature) END AS likeness
@@ -52,26 +51,20 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_results IS 'scores the tracks that answer a question, and says where each was seen';
 
-CREATE FUNCTION saved_answer(search text) RETURNS SETOF casework.candidate LANGUAGE sql STABLE
+CREATE FUNCTION as_candidates(saved results[], details jsonb) RETURNS SETOF casework.candidate LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT entry, place, person, track, source, camera, location, seen_at, start_seconds, end_seconds,
-           face_pixels, hits, similarity, likeness, fpir,
-           (SELECT (details -> 'min_likeness')::float8 FROM particulars WHERE entry = search),
-           (SELECT (details -> 'expected_strangers')::float8 FROM particulars WHERE entry = search)
-    FROM results WHERE entry = search ORDER BY place;
+    SELECT entry, place, person, track, source, camera, location, seen_at, start_seconds, end_seconds, face_pixels, hits,
+           similarity, likeness, fpir, (details -> 'min_likeness')::float8, (details -> 'expected_strangers')::float8
+    FROM unnest(saved) ORDER BY place;
 END;
-COMMENT ON FUNCTION saved_answer IS 'the results of a logged question';
+COMMENT ON FUNCTION as_candidates IS 'the results of a question as users get them';
 
 CREATE FUNCTION answer(q question) RETURNS SETOF casework.candidate
 LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     logged log := q.entry;
 BEGIN
-    WITH saved AS (
-        INSERT INTO results AS r
-        SELECT salted.* FROM unnest(q.results) result,
-               jsonb_populate_record(result, jsonb_build_object('salt', gen_random_uuid())) salted
-        RETURNING digest_of(r) AS digest)
+    WITH saved AS (INSERT INTO results AS r SELECT * FROM unnest(q.results) RETURNING digest_of(r))
     SELECT ARRAY(TABLE saved) INTO logged.records;
     IF q.source_names IS NOT NULL THEN
         WITH named AS (
@@ -82,7 +75,7 @@ BEGIN
         SELECT logged.records || ARRAY(TABLE named) INTO logged.records;
     END IF;
     PERFORM append(logged, q.about);
-    RETURN QUERY SELECT * FROM saved_answer(logged.entry);
+    RETURN QUERY SELECT * FROM as_candidates(q.results, (q.about).details);
 END $$;
 COMMENT ON FUNCTION answer IS 'saves the results, logs the question, and returns them';
 
@@ -104,13 +97,15 @@ CREATE FUNCTION casework.show_search(search text) RETURNS SETOF casework.candida
 LANGUAGE plpgsql STABLE ROWS 10 AS $$
 DECLARE
     logged log := find_search(search, '{investigator,auditor,reader}');
-    kept bigint := (SELECT count(*) FROM results WHERE entry = search);
+    saved results[] := ARRAY(SELECT r FROM results r WHERE entry = search);
+    details jsonb := (SELECT p.details FROM particulars p WHERE entry = search);
+    kept bigint := cardinality(saved);
 BEGIN
     IF kept < (logged.summary -> 'candidates')::bigint THEN
         RAISE WARNING 'erased since the search: % of % candidates',
             (logged.summary -> 'candidates')::bigint - kept, logged.summary -> 'candidates';
     END IF;
-    RETURN QUERY SELECT * FROM saved_answer(search);
+    RETURN QUERY SELECT * FROM as_candidates(saved, details);
 END $$;
 COMMENT ON FUNCTION casework.show_search IS 'the answer to a logged question, exactly as it was given';
 

@@ -1,17 +1,12 @@
 -- The logged search.
 
-CREATE FUNCTION share_of_index(it cases) RETURNS float8 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
-BEGIN
-    RETURN it.tracks / (SELECT sum(tracks) FROM cases WHERE dimensions = it.dimensions)::float8;
-END $$;
-COMMENT ON FUNCTION share_of_index IS 'the share that a case has of all tracks with embeddings of its length';
-
 -- A search through the exact index reads the codes of all cases, each in about a hundredth of the time
 -- that comparing a track takes. The planner cannot weigh that before ANALYZE, so it is decided here.
-CREATE FUNCTION is_worth_the_index(it cases) RETURNS boolean LANGUAGE sql STABLE
-RETURN CASE WHEN it.kind = 'embedding' AND it.tracks > 1000 AND it.dimensions IN (128, 512)
-            THEN share_of_index(it) >= 0.01 ELSE false END;
-COMMENT ON FUNCTION is_worth_the_index IS 'whether the exact index is quicker than comparing all of a case''s tracks';
+CREATE FUNCTION share_of_index(it cases) RETURNS float8 LANGUAGE plpgsql STABLE SECURITY DEFINER AS $$
+BEGIN
+    RETURN (SELECT it.tracks / sum(tracks)::float8 FROM cases WHERE dimensions = it.dimensions HAVING it.tracks >= 0.01 * sum(tracks));
+END $$;
+COMMENT ON FUNCTION share_of_index IS 'a case''s share of the exact index, or NULL if it is quicker to compare all its tracks';
 
 -- The condition on the length repeats the index's own, as it must. Before ANALYZE the planner takes any
 -- case for small, and would first list all its tracks, so a large case is named in a form that no index serves.
@@ -25,14 +20,26 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION indexed_gallery IS 'gallery, in the form that the exact index serves';
 
+-- The index wants the length and the limit as constants, and planning for them takes half as long as
+-- searching 100,000 tracks. So the usual question has a plan of its own, which is kept.
+CREATE FUNCTION is_usual(q question) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN q.index_share >= 0.5 AND (q.it).dimensions = 128 AND q.source_ids IS NULL;
+COMMENT ON FUNCTION is_usual IS 'whether a question has no filter, and its case has most embeddings of 128 values';
+
 CREATE FUNCTION best_by_index(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_sort = off AS $$
 DECLARE
-    share float8 := share_of_index(q.it);
+    best bigint[];
 BEGIN
-    RETURN ARRAY(SELECT track_id FROM indexed_gallery((q.it).case_id, (q.it).dimensions, share, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE track_id IS DISTINCT FROM q.probe_track_id
-                 ORDER BY distance(embedding, q.embedding), name LIMIT wanted);
+    IF is_usual(q) AND wanted <= 10 THEN
+        RETURN (ARRAY(SELECT track_id FROM indexed_gallery((q.it).case_id, 128, 1, NULL, NULL, NULL)
+                      WHERE track_id IS DISTINCT FROM q.probe_track_id ORDER BY distance(embedding, q.embedding), name LIMIT 10))[:wanted];
+    END IF;
+    EXECUTE 'SELECT ARRAY(SELECT track_id FROM indexed_gallery($1, $2, $3, $4, $5, $6)
+                          WHERE track_id IS DISTINCT FROM $7 ORDER BY distance(embedding, $8), name LIMIT $9)'
+    INTO best USING (q.it).case_id, (q.it).dimensions, q.index_share, q.source_ids, q.seen_from, q.seen_until,
+                    q.probe_track_id, q.embedding, wanted;
+    RETURN best;
 END $$;
 COMMENT ON FUNCTION best_by_index IS 'best_first, through the exact index';
 
@@ -44,7 +51,7 @@ BEGIN
         RETURN best_by_words(ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)
                                    WHERE track_id IS DISTINCT FROM q.probe_track_id),
                              it.codebook, q.query, q.signature, wanted);
-    ELSIF is_worth_the_index(it) THEN
+    ELSIF q.index_share IS NOT NULL THEN
         RETURN best_by_index(q, wanted);
     END IF;
     RETURN ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)

@@ -12,25 +12,22 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION all_tracks IS 'tracks_in, in the order of their names';
 
--- The order holds the planner to the exact index. The radius allows for the rounding of a likeness to real.
-CREATE FUNCTION alike_by_index(q question, probe real[], bound float8) RETURNS bigint[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
-DECLARE
-    share float8 := share_of_index(q.it);
-BEGIN
-    RETURN ARRAY(SELECT track_id FROM indexed_gallery((q.it).case_id, (q.it).dimensions, share, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE distance(embedding, probe) <= 1.000001 - bound AND likeness(probe, NULL, embedding, NULL) >= bound
-                 ORDER BY distance(embedding, probe));
-END $$;
-COMMENT ON FUNCTION alike_by_index IS 'the tracks that reach a likeness to one embedding';
+-- The radius allows for the rounding of a likeness to real.
+CREATE FUNCTION reaches(embedding real[], probe real[], bound float8) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN distance(embedding, probe) <= 1.000001 - bound AND likeness(probe, NULL, embedding, NULL) >= bound;
+COMMENT ON FUNCTION reaches IS 'whether two embeddings reach a likeness, in the form that the exact index serves';
 
-CREATE FUNCTION alike_by_scan(q question, one probe, bound float8) RETURNS bigint[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan AS $$
+-- The order holds the planner to the exact index.
+CREATE FUNCTION alike_to(q question, one probe, bound float8) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
 BEGIN
-    RETURN ARRAY(SELECT track_id FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE likeness(one.embedding, one.signature, embedding, signature) >= bound);
+    IF q.index_share IS NULL THEN
+        RETURN ARRAY(SELECT track_id FROM tracks_in(q) WHERE likeness(one.embedding, one.signature, embedding, signature) >= bound);
+    END IF;
+    RETURN ARRAY(SELECT track_id FROM indexed_gallery((q.it).case_id, (q.it).dimensions, q.index_share, q.source_ids, q.seen_from, q.seen_until)
+                 WHERE reaches(embedding, one.embedding, bound) ORDER BY distance(embedding, one.embedding));
 END $$;
-COMMENT ON FUNCTION alike_by_scan IS 'the tracks that reach a likeness to one probe, by comparing each';
+COMMENT ON FUNCTION alike_to IS 'the tracks that reach a likeness to one probe';
 
 CREATE FUNCTION in_order_of_time(track_ids bigint[], after_revision bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -43,21 +40,17 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION in_order_of_time IS 'sorts those of these tracks that are newer than a revision';
 
-CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+-- In the join, all probes share one pass over the index.
+CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     bound float8 := least_likeness(q);
-    by_index boolean := is_worth_the_index(q.it);
-    one probe;
-    listed bigint[] := '{}';
 BEGIN
-    FOREACH one IN ARRAY q.probes LOOP
-        IF by_index THEN
-            listed := listed || alike_by_index(q, one.embedding, bound);
-        ELSE
-            listed := listed || alike_by_scan(q, one, bound);
-        END IF;
-    END LOOP;
-    RETURN in_order_of_time(listed, after_revision);
+    IF is_usual(q) THEN
+        RETURN in_order_of_time(ARRAY(SELECT t.track_id FROM unnest(q.probes) one, indexed_gallery((q.it).case_id, 128, 1, NULL, NULL, NULL) t
+                                      WHERE reaches(t.embedding, one.embedding, bound)), after_revision);
+    END IF;
+    RETURN in_order_of_time(ARRAY(SELECT unnest(alike_to(q, one, bound)) FROM unnest(q.probes) one), after_revision);
 END $$;
 COMMENT ON FUNCTION alike IS 'all tracks that reach the least likeness to the probe, in order of time';
 

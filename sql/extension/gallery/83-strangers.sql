@@ -1,29 +1,29 @@
 -- How strangers score under the face models that facevw supports, which gives a list false-positive
 -- rates before anybody has calibrated. docs/models.md says what they were measured on.
 
--- A row is for two faces of at least these widths, since small faces of strangers look alike. It holds
+-- A line is for two faces of at least these widths, since small faces of strangers look alike. It holds
 -- the similarities that one pair of strangers in 10, 100, 1,000 and 10,000 reaches.
 -- "make bench ONLY=models" prints them.
 CREATE FUNCTION facevw_internal.stranger_scores(model text, width integer, other_width integer) RETURNS float8[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (SELECT scores::float8[] FROM (VALUES
-            (0, 0, '{0.9142, 0.9385, 0.9516, 0.9613}'),
-            (0, 28, '{0.9043, 0.9302, 0.9441, 0.9536}'),
-            (0, 48, '{0.9017, 0.9273, 0.9418, 0.9509}'),
-            (28, 28, '{0.8962, 0.9236, 0.9388, 0.9472}'),
-            (28, 48, '{0.8939, 0.9214, 0.9368, 0.9459}'),
-            (48, 48, '{0.8923, 0.9200, 0.9349, 0.9440}')) measured (narrower, wider, scores)
-        WHERE model = 'dlib_face_recognition_resnet_model_v1'
-          AND narrower <= greatest(least(coalesce(width, 0), coalesce(other_width, 0)), 0)
-          AND wider <= greatest(width, other_width, 0)
-        ORDER BY narrower DESC, wider DESC LIMIT 1);
+RETURN CASE WHEN model IS DISTINCT FROM 'dlib_face_recognition_resnet_model_v1' THEN NULL::float8[]
+            WHEN width >= 48 AND other_width >= 48 THEN '{0.8923, 0.9200, 0.9349, 0.9440}'
+            WHEN width >= 28 AND other_width >= 28 AND greatest(width, other_width) >= 48 THEN '{0.8939, 0.9214, 0.9368, 0.9459}'
+            WHEN width >= 28 AND other_width >= 28 THEN '{0.8962, 0.9236, 0.9388, 0.9472}'
+            WHEN greatest(width, other_width) >= 48 THEN '{0.9017, 0.9273, 0.9418, 0.9509}'
+            WHEN greatest(width, other_width) >= 28 THEN '{0.9043, 0.9302, 0.9441, 0.9536}'
+            ELSE '{0.9142, 0.9385, 0.9516, 0.9613}' END;
 COMMENT ON FUNCTION facevw_internal.stranger_scores IS 'internal: what strangers score under a model, or NULL if that is not known';
 
 -- The rate's logarithm runs straight between two measured scores, and on beyond the first and the last.
 CREATE FUNCTION facevw_internal.rate_at(scores float8[], similarity float8) RETURNS float8
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN (SELECT 10 ^ -greatest(0, step + (least(similarity, 1) - scores[step]) / (scores[step + 1] - scores[step]))
-        FROM (SELECT 1 + width_bucket(similarity, scores[2:3])) nearest (step) WHERE similarity <> 'NaN');
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    step integer := 1 + width_bucket(similarity, scores[2:3]);
+BEGIN
+    RETURN CASE WHEN similarity <> 'NaN'
+                THEN 10 ^ -greatest(0, step + (least(similarity, 1) - scores[step]) / (scores[step + 1] - scores[step])) END;
+END $$;
 COMMENT ON FUNCTION facevw_internal.rate_at IS 'internal: the share of pairs of strangers that reach a similarity';
 
 CREATE FUNCTION facevw_stranger_rate(
@@ -40,9 +40,12 @@ COMMENT ON FUNCTION facevw_internal.face_width IS 'internal: the width of the fa
 
 -- The first two cases keep the power from an underflow, which PostgreSQL raises as an error.
 CREATE FUNCTION facevw_internal.model_fpir(model text, similarity float8, probe_width integer, width integer, tracks bigint)
-RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (SELECT CASE WHEN rate = 1 THEN 1 WHEN tracks * ln(1 - rate) < -40 THEN 1 ELSE 1 - (1 - rate) ^ tracks END
-        FROM facevw_internal.rate_at(facevw_internal.stranger_scores(model, probe_width, width), similarity) rate);
+RETURNS float8 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    rate float8 := facevw_internal.rate_at(facevw_internal.stranger_scores(model, probe_width, width), similarity);
+BEGIN
+    RETURN CASE WHEN rate = 1 THEN 1 WHEN tracks * ln(1 - rate) < -40 THEN 1 ELSE 1 - (1 - rate) ^ tracks END;
+END $$;
 COMMENT ON FUNCTION facevw_internal.model_fpir IS 'internal: the chance that one of so many strangers scores as much';
 
 CREATE FUNCTION facevw_internal.rate_source(calibrated_score text, model text) RETURNS text

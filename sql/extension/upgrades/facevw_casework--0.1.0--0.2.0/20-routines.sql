@@ -6,7 +6,7 @@ DROP FUNCTION casework.describe_source, local_time CASCADE;
 DROP TYPE question, scope CASCADE;
 DROP VIEW codebooks CASCADE;
 DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switch_codebook, join_gallery, train_if_due,
-    fingerprint_of, check_face, store_faces, is_repeated, gallery, sweep, rewrite_codebooks, casework.purge_step;
+    fingerprint_of, check_face, store_faces, is_repeated, gallery, saved_answer, sweep, rewrite_codebooks, casework.purge_step;
 
 \ir casework/1[2-9]-*.sql
 \ir casework/[2-9]*.sql
