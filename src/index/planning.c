@@ -12,6 +12,7 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 #include "utils/spccache.h"
@@ -182,12 +183,54 @@ fvw_find_sieve(const RelOptInfo *table)
 	return best;
 }
 
-List *
-fvw_sieve_plans(List *child_plans)
+Path *
+fvw_make_scan_path(PlannerInfo *root, RelOptInfo *table, Expr *call, Relids outer, IndexPath *sieve,
+	const CustomPathMethods *methods)
 {
-	Plan *plan = child_plans != NIL ? linitial(child_plans) : NULL;
+	CustomPath *custom = makeNode(CustomPath);
+	Path *path = &custom->path;
 
-	while (plan != NULL && !IsA(plan, BitmapIndexScan))
-		plan = outerPlan(plan);
-	return plan != NULL ? list_make1(plan) : NIL;
+	path->pathtype = T_CustomScan;
+	path->parent = table;
+	path->pathtarget = table->reltarget;
+	path->param_info =
+		get_baserel_parampathinfo(root, table, bms_union(outer, table->lateral_relids));
+	path->parallel_safe = table->consider_parallel && is_parallel_safe(root, (Node *) call);
+	if (sieve != NULL)
+	{
+		custom->custom_paths =
+			list_make1(create_bitmap_heap_path(root, table, &sieve->path, NULL, 1, 0));
+		path->parallel_safe &= sieve->path.parallel_safe;
+	}
+	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	custom->methods = methods;
+	return path;
+}
+
+List *
+fvw_path_clauses(const Path *path)
+{
+	return list_concat_copy(
+		path->parent->baserestrictinfo, path->param_info ? path->param_info->ppi_clauses : NIL);
+}
+
+Plan *
+fvw_make_scan_plan(const CustomPath *path, List *target_list, List *filter, List *expressions,
+	List *child_plans, const CustomScanMethods *methods)
+{
+	CustomScan *plan = makeNode(CustomScan);
+	Plan *sieve = child_plans != NIL ? linitial(child_plans) : NULL;
+
+	/* A sieve is planned as a bitmap heap scan, of which only the index scan is kept. */
+	while (sieve != NULL && !IsA(sieve, BitmapIndexScan))
+		sieve = outerPlan(sieve);
+	plan->scan.plan.targetlist = target_list;
+	plan->scan.plan.qual = extract_actual_clauses(filter, false);
+	plan->scan.scanrelid = path->path.parent->relid;
+	plan->flags = path->flags;
+	plan->custom_exprs = copyObjectImpl(expressions);
+	plan->custom_plans = sieve != NULL ? list_make1(sieve) : NIL;
+	plan->custom_private = lsecond(path->custom_private);
+	plan->methods = methods;
+	return &plan->scan.plan;
 }

@@ -2,7 +2,7 @@
 #ifndef FACEVW_INDEX_PLANNING_H
 #define FACEVW_INDEX_PLANNING_H
 
-#include "nodes/pathnodes.h"
+#include "nodes/extensible.h"
 #include "utils/selfuncs.h"
 
 #include "pg/rank.h"
@@ -53,8 +53,18 @@ extern void fvw_add_single_probe_join(
 /* The most selective of the planner's own scans of a B-tree for the table's filter, or NULL. */
 extern IndexPath *fvw_find_sieve(const RelOptInfo *table);
 
-/* A sieve is planned as a bitmap heap scan, of which only the index scan at the bottom is kept. */
-extern List *fvw_sieve_plans(List *child_plans);
+/*
+ * A path that answers the call, with the outer relations as parameters; these and the sieve may be
+ * NULL. The caller adds the costs, and as custom_private the call and the settings for the plan.
+ */
+extern Path *fvw_make_scan_path(PlannerInfo *root, RelOptInfo *table, Expr *call, Relids outer,
+	IndexPath *sieve, const CustomPathMethods *methods);
+
+/* All the clauses that a scan's path applies. */
+extern List *fvw_path_clauses(const Path *path);
+
+extern Plan *fvw_make_scan_plan(const CustomPath *path, List *target_list, List *filter,
+	List *expressions, List *child_plans, const CustomScanMethods *methods);
 
 /* Whether row-level security or a security barrier may hide rows from this query. */
 static inline bool

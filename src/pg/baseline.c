@@ -1,10 +1,45 @@
-/* Making and comparing the descriptors of the papers' baselines. */
+/* The type facedescriptor: making and comparing the descriptors of the papers' baselines. */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+
 #include "base/host.h"
-#include "pg/descriptor.h"
-#include "pg/frame.h"
+#include "papers/descriptor.h"
+#include "pg/calls.h"
+#include "pg/values.h"
 #include "pg/varlena.h"
+
+PG_FUNCTION_INFO_V1(facevw_descriptor_kind);
+PG_FUNCTION_INFO_V1(facevw_descriptor_values);
+
+static FvwDescriptor
+descriptor_from_datum(Datum value)
+{
+	const bytea *bytes = DatumGetByteaPP(value);
+
+	return fvw_descriptor_read((const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
+}
+
+FVW_INPUT_AS_BYTEA(facedescriptor, descriptor_from_datum)
+
+Datum
+facevw_descriptor_kind(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(descriptor_from_datum(PG_GETARG_DATUM(0)).kind->name));
+}
+
+Datum
+facevw_descriptor_values(PG_FUNCTION_ARGS)
+{
+	FvwDescriptor descriptor = descriptor_from_datum(PG_GETARG_DATUM(0));
+	int count = descriptor.count * descriptor.kind->length;
+	int16 *values = palloc(count * sizeof(int16));
+
+	for (int i = 0; i < count; i++)
+		values[i] = (int16) fvw_descriptor_value(&descriptor, i);
+	return fvw_array_of(INT2OID, values, count);
+}
 
 /*
  * The state of all three aggregates, so that a query which uses them all decodes each frame once.
@@ -34,12 +69,7 @@ PG_FUNCTION_INFO_V1(facevw_compare);
 static Track *
 begin_track(FunctionCallInfo fcinfo)
 {
-	MemoryContext group_context;
-
-	if (!AggCheckCallContext(fcinfo, &group_context))
-		elog(ERROR, "facevw_baseline_step called outside an aggregate");
-
-	MemoryContext outer = MemoryContextSwitchTo(group_context);
+	MemoryContext outer = MemoryContextSwitchTo(fvw_group_memory(fcinfo));
 	Track *track = palloc(sizeof(Track));
 
 	*track = (Track){fvw_shots_begin()};
@@ -130,7 +160,7 @@ check_kind(const FvwDescriptorKind *found, const FvwDescriptorKind *wanted)
 static FvwDescriptor
 descriptor_of_kind(const struct varlena *value, const FvwDescriptorKind *kind)
 {
-	FvwDescriptor descriptor = fvw_descriptor_from_datum(PointerGetDatum(value));
+	FvwDescriptor descriptor = descriptor_from_datum(PointerGetDatum(value));
 
 	check_kind(descriptor.kind, kind);
 	return descriptor;

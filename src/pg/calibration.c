@@ -12,8 +12,8 @@
 
 #include "base/host.h"
 #include "metric/calibration.h"
+#include "pg/calls.h"
 #include "pg/names.h"
-#include "pg/results.h"
 
 #define PAIRS_A_FETCH 4096
 
@@ -38,16 +38,15 @@ Datum
 facevw_calibrate(PG_FUNCTION_ARGS)
 {
 	PreventCommandIfReadOnly("facevw_calibrate()");
-	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-			errmsg("%s must not be NULL", PG_ARGISNULL(0) ? "codebook" : "frames"),
-			errhint("Call facevw_calibrate(codebook, frames)."));
 
+	const char *hint = "Call facevw_calibrate(codebook, frames).";
+	Datum codebook = fvw_required_argument(fcinfo, 0, "codebook", hint);
+	Datum frames = fvw_required_argument(fcinfo, 1, "frames", hint);
 	Oid measure = own_function(fcinfo, "measure_calibration", 2, (Oid[]){TEXTOID, TEXTOID});
 	Oid store = own_function(fcinfo, "store_calibration", 1, (Oid[]){get_func_rettype(measure)});
 
-	return OidFunctionCall1(store,
-		OidFunctionCall2Coll(measure, PG_GET_COLLATION(), PG_GETARG_DATUM(0), PG_GETARG_DATUM(1)));
+	return OidFunctionCall1(
+		store, OidFunctionCall2Coll(measure, PG_GET_COLLATION(), codebook, frames));
 }
 
 static void *

@@ -6,10 +6,10 @@
 #include <math.h>
 
 #include "catalog/pg_type.h"
-#include "utils/array.h"
 
 #include "base/host.h"
-#include "pg/embedding.h"
+#include "pg/calls.h"
+#include "pg/values.h"
 
 /* Each frame is scaled to this length: finer than a real, with room in the sums for 2^31 frames. */
 #define UNIT 0x1p32
@@ -56,10 +56,8 @@ Datum
 facevw_embedding_step(PG_FUNCTION_ARGS)
 {
 	DirectionSum *sum = PG_ARGISNULL(0) ? NULL : (DirectionSum *) PG_GETARG_POINTER(0);
-	MemoryContext group_memory;
+	MemoryContext group_memory = fvw_group_memory(fcinfo);
 
-	if (!AggCheckCallContext(fcinfo, &group_memory))
-		elog(ERROR, "facevw_embedding_step was called outside an aggregate");
 	if (!PG_ARGISNULL(1))
 	{
 		FvwEmbedding frame = fvw_embedding_of(PG_GETARG_DATUM(1));
@@ -83,7 +81,7 @@ Datum
 facevw_embedding_final(PG_FUNCTION_ARGS)
 {
 	const DirectionSum *sum = (const DirectionSum *) PG_GETARG_POINTER(0);
-	Datum values[FVW_MAX_EMBEDDING];
+	float values[FVW_MAX_EMBEDDING];
 	double squares = 0;
 
 	for (int i = 0; i < sum->dimensions; i++)
@@ -92,7 +90,6 @@ facevw_embedding_final(PG_FUNCTION_ARGS)
 		fvw_fail(FVW_BAD_DATA, "Check that the frames show one face, and come from one model.",
 			"the frames' embeddings cancel each other out");
 	for (int i = 0; i < sum->dimensions; i++)
-		values[i] = Float4GetDatum((float) ((double) sum->sums[i] / sqrt(squares)));
-	PG_RETURN_ARRAYTYPE_P(
-		construct_array(values, sum->dimensions, FLOAT4OID, sizeof(float4), true, TYPALIGN_INT));
+		values[i] = (float) ((double) sum->sums[i] / sqrt(squares));
+	return fvw_array_of(FLOAT4OID, values, sum->dimensions);
 }

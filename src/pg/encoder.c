@@ -10,8 +10,8 @@
 #include "utils/memutils.h"
 
 #include "base/host.h"
-#include "pg/embedding.h"
-#include "pg/frame.h"
+#include "method/sift_words.h"
+#include "pg/values.h"
 #include "pg/varlena.h"
 #include "pg/words.h"
 
@@ -81,7 +81,7 @@ fvw_frames_for(const FvwCachedCodebook *codebook, const text *name, Datum value,
 			errmsg("codebook \"%s\" takes %s", text_to_cstring(name),
 				takes_embeddings ? "embeddings, not images" : "images, not embeddings"),
 			errhint("An image is a bytea. An embedding is an array, or text like '[0.1, 0.2]'."));
-	return (FvwFrames){value, base == BYTEAARRAYOID};
+	return (FvwFrames){value, base == BYTEAARRAYOID ? FVW_SEVERAL_IMAGES : FVW_ONE_FRAME};
 }
 
 FvwFrames
@@ -165,7 +165,13 @@ add_images(const FvwEncoder *encoder, Datum images)
 void
 fvw_encoder_add_frames(const FvwEncoder *encoder, FvwFrames frames)
 {
-	if (frames.are_several)
+	if (frames.kind == FVW_KEYPOINTS)
+	{
+		FvwSift keypoints = fvw_sift_from_datum(frames.value);
+
+		fvw_sift_words_add(encoder->state, &keypoints);
+	}
+	else if (frames.kind == FVW_SEVERAL_IMAGES)
 		add_images(encoder, frames.value);
 	else
 		fvw_encoder_add(encoder, frames.value, 0);

@@ -13,11 +13,15 @@ typedef struct FvwEncoder
 	void *state;
 } FvwEncoder;
 
-/* An image or an embedding, or else a bytea[] of images. */
 typedef struct FvwFrames
 {
 	Datum value;
-	bool are_several;
+	enum
+	{
+		FVW_ONE_FRAME,      /* an image or an embedding */
+		FVW_SEVERAL_IMAGES, /* a bytea[] */
+		FVW_KEYPOINTS       /* a facesift, for the method "sift" */
+	} kind;
 } FvwFrames;
 
 /*
@@ -43,5 +47,9 @@ extern void fvw_encoder_add_frames(const FvwEncoder *encoder, FvwFrames frames);
 extern ArrayType *fvw_encoder_words(const FvwEncoder *encoder);
 extern FvwQuery *fvw_encoder_query(const FvwEncoder *encoder, int32 min_rank);
 extern Datum fvw_encoder_signature(const FvwEncoder *encoder);
+
+/* The result of a call facevw_query(codebook, frames, min_rank); see probe.c. */
+extern Datum fvw_encode_probe(
+	FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwFrames frames);
 
 #endif

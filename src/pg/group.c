@@ -6,8 +6,8 @@
 
 #include "base/host.h"
 #include "metric/grouping.h"
-#include "pg/results.h"
-#include "pg/signature.h"
+#include "pg/calls.h"
+#include "pg/values.h"
 #include "pg/words.h"
 
 PG_FUNCTION_INFO_V1(facevw_group);

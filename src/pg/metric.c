@@ -9,7 +9,7 @@
 #include "base/host.h"
 #include "metric/randomization.h"
 #include "metric/ranking.h"
-#include "pg/results.h"
+#include "pg/calls.h"
 
 PG_FUNCTION_INFO_V1(facevw_measure_ranking);
 PG_FUNCTION_INFO_V1(facevw_found_within);

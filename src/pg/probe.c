@@ -6,10 +6,11 @@
  */
 #include "postgres.h"
 
-#include "pg/probe.h"
-
 #include "utils/datum.h"
 #include "utils/memutils.h"
+
+#include "pg/calls.h"
+#include "pg/encoder.h"
 
 #define REMEMBERED 4
 
@@ -19,7 +20,7 @@ typedef struct Probe
 	MemoryContextCallback forget;
 	FvwDigest digest;
 	int32 min_rank;
-	FvwAddProbe add;
+	int kind; /* of the frames */
 	struct varlena *value;
 	FvwQuery *query;
 } Probe;
@@ -28,7 +29,6 @@ static Probe probes[REMEMBERED];
 static int next_place;
 
 PG_FUNCTION_INFO_V1(facevw_frame_query);
-PG_FUNCTION_INFO_V1(facevw_frames_query);
 
 static void *
 copy_varlena(const void *value)
@@ -41,7 +41,7 @@ recall(const Probe *wanted)
 {
 	for (const Probe *probe = probes; probe < probes + REMEMBERED; probe++)
 		if (probe->context != NULL && probe->min_rank == wanted->min_rank &&
-			probe->add == wanted->add &&
+			probe->kind == wanted->kind &&
 			memcmp(&probe->digest, &wanted->digest, sizeof(FvwDigest)) == 0 &&
 			datumIsEqual(PointerGetDatum(probe->value), PointerGetDatum(wanted->value), false, -1))
 			return probe;
@@ -77,12 +77,11 @@ remember(Probe probe)
 }
 
 Datum
-fvw_encode_probe(
-	FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwFrames frames, FvwAddProbe add)
+fvw_encode_probe(FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, FvwFrames frames)
 {
 	Probe probe = {.digest = codebook->digest,
 		.min_rank = PG_GETARG_INT32(2),
-		.add = add,
+		.kind = frames.kind,
 		.value = PG_DETOAST_DATUM(frames.value)};
 	const Probe *known = recall(&probe);
 
@@ -92,7 +91,7 @@ fvw_encode_probe(
 	FvwEncoder encoder = fvw_encoder_begin(codebook);
 
 	elog(DEBUG2, "facevw encodes a probe");
-	add(&encoder, (FvwFrames){PointerGetDatum(probe.value), frames.are_several});
+	fvw_encoder_add_frames(&encoder, (FvwFrames){PointerGetDatum(probe.value), frames.kind});
 	probe.query = fvw_encoder_query(&encoder, probe.min_rank);
 	remember(probe);
 	PG_RETURN_POINTER(probe.query);
@@ -103,12 +102,7 @@ facevw_frame_query(PG_FUNCTION_ARGS)
 {
 	const FvwCachedCodebook *codebook = fvw_cache_open(fcinfo, PG_GETARG_TEXT_PP(0));
 
-	return fvw_encode_probe(
-		fcinfo, codebook, fvw_frames_argument(fcinfo, 0, codebook), fvw_encoder_add_frames);
+	return fvw_encode_probe(fcinfo, codebook, fvw_frames_argument(fcinfo, 0, codebook));
 }
 
-Datum
-facevw_frames_query(PG_FUNCTION_ARGS)
-{
-	return facevw_frame_query(fcinfo);
-}
+FVW_RELEASED_NAME(facevw_frames_query, facevw_frame_query)

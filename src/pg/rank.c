@@ -12,9 +12,9 @@
 #include "utils/memutils.h"
 
 #include "base/word.h"
+#include "pg/calls.h"
 #include "pg/query.h"
 #include "pg/rank.h"
-#include "pg/results.h"
 #include "pg/words.h"
 
 /*

@@ -6,6 +6,7 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "executor/tstoreReceiver.h"
+#include "funcapi.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -13,57 +14,41 @@
 
 #include "base/host.h"
 #include "method/sift_words.h"
+#include "pg/calls.h"
 #include "pg/encoder.h"
 #include "pg/names.h"
-#include "pg/results.h"
 #include "pg/search_run.h"
-#include "pg/sift_type.h"
 #include "pg/words.h"
 
 /* Their words all join the probe, and each is compared with the whole short list. */
 #define MOST_CONFIRMED 1000
 
-/* In the order of facevw_search_among's, after its first. Each facevw_search lacks one or two. */
-typedef struct Arguments
-{
-	NullableDatum relation;
-	NullableDatum codebook;
-	NullableDatum probe;
-	NullableDatum candidates;
-	NullableDatum shortlist;
-	NullableDatum confirmed;
-	NullableDatum track_column;
-	NullableDatum words_column;
-	NullableDatum signature_column;
-	NullableDatum sift_column;
-	NullableDatum min_rank;
-	NullableDatum probe_signature;
-	NullableDatum probe_sift;
-	NullableDatum keys;
-	NullableDatum rows;
-	Oid probe_type;
-	Oid keys_type; /* InvalidOid if there are none; so for rows_type */
-	Oid rows_type;
-} Arguments;
-
-#define PROBE_PLACE 2
-#define SHARED_ARGUMENTS 10
-
-PG_FUNCTION_INFO_V1(facevw_search_by_frames);
-PG_FUNCTION_INFO_V1(facevw_search_by_query);
-PG_FUNCTION_INFO_V1(facevw_search_among);
-PG_FUNCTION_INFO_V1(facevw_search_rows);
-
 static const NullableDatum absent = {.isnull = true};
 
-static Arguments
-shared_arguments(FunctionCallInfo fcinfo, int first)
+/* The forms of the search differ in their arguments, so these go by name. -1 if there is none. */
+static int
+place_of(const FvwSearch *search, const char *name)
 {
-	const NullableDatum *given = fcinfo->args + first;
+	int place = search->call->nargs - 1;
 
-	return (Arguments){given[0], given[1], given[2], given[3], given[4], given[5], given[6],
-		given[7], given[8], given[9], absent, absent, absent, absent, absent,
-		get_fn_expr_argtype(fcinfo->flinfo, first + PROBE_PLACE)};
+	while (place >= 0 && strcmp(search->argument_names[place], name) != 0)
+		place--;
+	return place;
+}
+
+static NullableDatum
+argument(const FvwSearch *search, const char *name)
+{
+	int place = place_of(search, name);
+
+	return place >= 0 ? search->call->args[place] : absent;
+}
+
+/* InvalidOid if there is no such argument. */
+static Oid
+type_of(const FvwSearch *search, const char *name)
+{
+	return get_fn_expr_argtype(search->call->flinfo, place_of(search, name));
 }
 
 static Oid
@@ -73,11 +58,20 @@ own_type(FunctionCallInfo fcinfo, const char *name)
 		ObjectIdGetDatum(fvw_own_schema(fcinfo)));
 }
 
-/* The column that an argument names, or else the one with the usual name. */
+/* The column that an argument such as "words_column" names, or NULL. */
 static const char *
-required_column(const FvwSearch *search, NullableDatum argument, const char *usual)
+named_column(const FvwSearch *search, const char *usual)
 {
-	const char *name = argument.isnull ? usual : NameStr(*DatumGetName(argument.value));
+	NullableDatum name = argument(search, psprintf("%s_column", usual));
+
+	return name.isnull ? NULL : NameStr(*DatumGetName(name.value));
+}
+
+/* That column, or else the one with the usual name. */
+static const char *
+required_column(const FvwSearch *search, const char *usual)
+{
+	const char *name = named_column(search, usual) != NULL ? named_column(search, usual) : usual;
 
 	if (get_attnum(search->relation, name) == InvalidAttrNumber)
 	{
@@ -92,25 +86,26 @@ required_column(const FvwSearch *search, NullableDatum argument, const char *usu
 
 /* Likewise, but a primary key of one column stands in for a missing column "track". */
 static const char *
-key_column(const FvwSearch *search, NullableDatum argument)
+key_column(const FvwSearch *search)
 {
 	Oid constraint;
 	int member;
 
-	if (argument.isnull && get_attnum(search->relation, "track") == InvalidAttrNumber &&
+	if (named_column(search, "track") == NULL &&
+		get_attnum(search->relation, "track") == InvalidAttrNumber &&
 		bms_get_singleton_member(
 			get_primary_key_attnos(search->relation, true, &constraint), &member))
 		return get_attname(
 			search->relation, (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber), false);
-	return required_column(search, argument, "track");
+	return required_column(search, "track");
 }
 
 /* The column that an argument names, or else the type's one column, or its usual one, or NULL. */
 static const char *
-typed_column(const FvwSearch *search, NullableDatum argument, const char *usual, const char *type)
+typed_column(const FvwSearch *search, const char *usual, const char *type)
 {
-	if (!argument.isnull)
-		return required_column(search, argument, usual);
+	if (named_column(search, usual) != NULL)
+		return required_column(search, usual);
 
 	Oid wanted = own_type(search->call, type);
 	Relation relation = relation_open(search->relation, AccessShareLock);
@@ -140,137 +135,136 @@ typed_column(const FvwSearch *search, NullableDatum argument, const char *usual,
 static NullableDatum
 find_keypoints(const FvwSearch *search, FvwFrames frames)
 {
-	FvwParameters images = {1, {frames.are_several ? BYTEAARRAYOID : BYTEAOID}, {{frames.value}}};
+	bool are_several = frames.kind == FVW_SEVERAL_IMAGES;
+	FvwParameters images = {1, {are_several ? BYTEAARRAYOID : BYTEAOID}, {{frames.value}}};
 
-	fvw_run_planned(psprintf("SELECT %s($1)",
-						frames.are_several ? fvw_internal_routine(search->call, "sharpest_sift")
-										   : psprintf("%s.facevw_sift", search->schema)),
+	fvw_run_planned(
+		psprintf("SELECT %s($1)", are_several ? fvw_internal_routine(search->call, "sharpest_sift")
+											  : psprintf("%s.facevw_sift", search->schema)),
 		&images, NULL);
 	return fvw_planned_value(0, 0);
 }
 
 /* A probe of frames gets a signature and keypoints where the relation has a column for them. */
 static void
-read_frames(const Arguments *given, const FvwCachedCodebook *codebook, FvwSearch *search,
-	NullableDatum *probe)
+read_frames(FvwSearch *search, const FvwCachedCodebook *codebook, NullableDatum *probe)
 {
-	FvwFrames frames = fvw_frames_for(
-		codebook, DatumGetTextPP(given->codebook.value), given->probe.value, given->probe_type);
+	FvwFrames frames = fvw_frames_for(codebook, DatumGetTextPP(argument(search, "codebook").value),
+		argument(search, "probe").value, type_of(search, "probe"));
 	FvwEncoder encoder = fvw_encoder_begin(codebook);
+	NullableDatum min_rank = argument(search, "min_rank");
 
-	if (!given->probe_signature.isnull || !given->probe_sift.isnull)
+	if (!probe[FVW_SIGNATURE_PARAMETER].isnull || !probe[FVW_SIFT_PARAMETER].isnull)
 		fvw_fail(FVW_BAD_ARGUMENT, "A probe of frames brings its own.",
 			"probe_signature and probe_sift go only with a facequery");
 	if (search->shortlist > 0)
 	{
 		const char *sift_column = codebook->codebook.settings.method->input == FVW_IMAGES
-									  ? typed_column(search, given->sift_column, "sift", "facesift")
+									  ? typed_column(search, "sift", "facesift")
 									  : NULL;
 
 		if (sift_column != NULL)
 			probe[FVW_SIFT_PARAMETER] = find_keypoints(search, frames);
 		if (!probe[FVW_SIFT_PARAMETER].isnull)
 			search->sift_column = sift_column;
-		search->signature_column =
-			typed_column(search, given->signature_column, "signature", "facesignature");
+		search->signature_column = typed_column(search, "signature", "facesignature");
 	}
 
-	if (search->by_sift_distance && search->sift_column != NULL && !frames.are_several)
-	{
-		/* Keypoints are slow to find, so the same ones give the words. */
-		FvwSift keypoints = fvw_sift_from_datum(probe[FVW_SIFT_PARAMETER].value);
+	/* Keypoints are slow to find, so the same ones give the words. */
+	if (search->by_sift_distance && search->sift_column != NULL && frames.kind == FVW_ONE_FRAME)
+		frames = (FvwFrames){probe[FVW_SIFT_PARAMETER].value, FVW_KEYPOINTS};
+	fvw_encoder_add_frames(&encoder, frames);
 
-		fvw_sift_words_add(encoder.state, &keypoints);
-	}
-	else
-		fvw_encoder_add_frames(&encoder, frames);
-
-	probe[FVW_QUERY_PARAMETER] = (NullableDatum){PointerGetDatum(fvw_encoder_query(
-		&encoder, given->min_rank.isnull ? 1 : DatumGetInt32(given->min_rank.value)))};
+	probe[FVW_QUERY_PARAMETER] = (NullableDatum){PointerGetDatum(
+		fvw_encoder_query(&encoder, min_rank.isnull ? 1 : DatumGetInt32(min_rank.value)))};
 	if (search->signature_column != NULL)
 		probe[FVW_SIGNATURE_PARAMETER] = (NullableDatum){fvw_encoder_signature(&encoder)};
-	search->needs_hits |= !given->min_rank.isnull;
+	search->needs_hits |= !min_rank.isnull;
 }
 
 /* The column that a part of a facequery probe is compared with, if the part was given. */
 static const char *
-column_for(const FvwSearch *search, NullableDatum part, NullableDatum argument, const char *usual,
-	const char *type)
+column_for(const FvwSearch *search, NullableDatum part, const char *usual, const char *type)
 {
 	if (part.isnull)
 		return NULL;
 
-	const char *column = typed_column(search, argument, usual, type);
+	const char *column = typed_column(search, usual, type);
 
-	return column != NULL ? column : required_column(search, argument, usual);
+	return column != NULL ? column : required_column(search, usual);
 }
 
 static void
-read_query(const Arguments *given, const FvwCachedCodebook *codebook, FvwSearch *search,
-	NullableDatum *probe)
+read_query(FvwSearch *search, const FvwCachedCodebook *codebook, NullableDatum *probe)
 {
-	const FvwQuery *query = DatumGetFvwQuery(given->probe.value);
+	const FvwQuery *query = DatumGetFvwQuery(argument(search, "probe").value);
 
 	fvw_require_same_codebook(codebook->tag, query->tag);
-	if (!given->min_rank.isnull)
+	if (!argument(search, "min_rank").isnull)
 		fvw_fail(
 			FVW_BAD_ARGUMENT, "Give it to facevw_query.", "a facequery brings its own min_rank");
 	probe[FVW_QUERY_PARAMETER] = (NullableDatum){PointerGetDatum(query)};
-	probe[FVW_SIGNATURE_PARAMETER] = given->probe_signature;
-	probe[FVW_SIFT_PARAMETER] = given->probe_sift;
-	search->signature_column = column_for(
-		search, given->probe_signature, given->signature_column, "signature", "facesignature");
-	search->sift_column =
-		column_for(search, given->probe_sift, given->sift_column, "sift", "facesift");
+	search->signature_column =
+		column_for(search, probe[FVW_SIGNATURE_PARAMETER], "signature", "facesignature");
+	search->sift_column = column_for(search, probe[FVW_SIFT_PARAMETER], "sift", "facesift");
 	search->needs_hits |= query->min_rank > 1;
 }
 
 static FvwSearch
-read_options(FunctionCallInfo fcinfo, const Arguments *given)
+read_options(FunctionCallInfo fcinfo)
 {
-	bool has_keys = OidIsValid(given->keys_type);
-	bool has_rows = OidIsValid(given->rows_type);
+	FvwSearch search = {
+		fcinfo, .schema = quote_identifier(get_namespace_name(fvw_own_schema(fcinfo)))};
+	Oid *types;
+	char *modes;
+
+	get_func_arg_info(SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(fcinfo->flinfo->fn_oid)),
+		&types, &search.argument_names, &modes);
+
+	Oid keys_type = type_of(&search, "tracks"), rows_type = type_of(&search, "gallery");
+	bool has_rows = OidIsValid(rows_type);
+	NullableDatum shortlist = argument(&search, "shortlist");
 
 	/* An empty list would say that the person is not there. */
-	if (given->relation.isnull || given->codebook.isnull || given->probe.isnull ||
-		given->candidates.isnull || given->confirmed.isnull)
+	if ((argument(&search, "relation").isnull && !has_rows) ||
+		argument(&search, "codebook").isnull || argument(&search, "probe").isnull ||
+		argument(&search, "candidates").isnull || argument(&search, "confirmed").isnull)
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 			errmsg("facevw_search was given a NULL argument"),
 			errhint("Check that the codebook is named and the probe was found."));
-	if (has_keys && given->keys.isnull)
+	if (OidIsValid(keys_type) && argument(&search, "tracks").isnull)
 		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
 			errmsg("the tracks to search among must not be NULL"),
 			errhint("Where no row passes, ARRAY(SELECT ...) is empty, while array_agg is NULL."));
 
-	FvwSearch search = {.call = fcinfo,
-		.schema = quote_identifier(get_namespace_name(fvw_own_schema(fcinfo))),
-		.relation = DatumGetObjectId(given->relation.value),
-		.key_type = has_keys ? get_base_element_type(given->keys_type) : TEXTOID,
-		.is_among = has_keys && !has_rows,
-		.needs_hits = !given->shortlist.isnull,
-		.is_complete = given->shortlist.isnull,
-		.candidates = DatumGetInt32(given->candidates.value),
-		.shortlist =
-			given->shortlist.isnull ? PG_INT32_MAX : DatumGetInt32(given->shortlist.value)};
-
+	search.relation = has_rows ? get_typ_typrelid(get_element_type(rows_type))
+							   : DatumGetObjectId(argument(&search, "relation").value);
+	search.key_type = OidIsValid(keys_type) ? get_base_element_type(keys_type) : TEXTOID;
+	search.is_among = OidIsValid(keys_type) && !has_rows;
+	search.needs_hits = !shortlist.isnull;
+	search.is_complete = shortlist.isnull;
+	search.candidates = DatumGetInt32(argument(&search, "candidates").value);
+	search.shortlist = shortlist.isnull ? PG_INT32_MAX : DatumGetInt32(shortlist.value);
 	if (search.candidates < 1 || search.shortlist < 0)
 		fvw_fail(FVW_BAD_ARGUMENT,
 			"The search re-ranks a shortlist of tracks, and returns the best candidates.", "%s",
 			search.candidates < 1 ? "candidates must be positive"
 								  : "shortlist must not be negative");
 
-	ArrayType *confirmed = DatumGetArrayTypeP(given->confirmed.value);
+	ArrayType *confirmed = DatumGetArrayTypeP(argument(&search, "confirmed").value);
 
 	if (ArrayGetNItems(ARR_NDIM(confirmed), ARR_DIMS(confirmed)) > MOST_CONFIRMED)
 		fvw_fail(FVW_OVER_LIMIT, "Choose those that differ most from each other.",
 			"a search takes at most %d confirmed tracks", MOST_CONFIRMED);
-	search.track_column = has_rows ? "track" : key_column(&search, given->track_column);
-	search.words_column = required_column(&search, given->words_column, "words");
+	search.track_column = has_rows ? "track" : key_column(&search);
+	search.words_column = required_column(&search, "words");
 	return search;
 }
 
-static Datum
-find_candidates(FunctionCallInfo fcinfo, const Arguments *given)
+/* Serves every form, also the one for evaluations, whose tracks are in the array "gallery". */
+PG_FUNCTION_INFO_V1(facevw_search);
+Datum
+facevw_search(PG_FUNCTION_ARGS)
 {
 	DestReceiver *rows = CreateDestReceiver(DestTuplestore);
 
@@ -278,80 +272,29 @@ find_candidates(FunctionCallInfo fcinfo, const Arguments *given)
 		rows, fvw_begin_rows(fcinfo)->setResult, CurrentMemoryContext, false, NULL, NULL);
 	SPI_connect();
 
-	FvwSearch search = read_options(fcinfo, given);
+	FvwSearch search = read_options(fcinfo);
 	const FvwCachedCodebook *codebook =
-		fvw_cache_open(fcinfo, DatumGetTextPP(given->codebook.value));
+		fvw_cache_open(fcinfo, DatumGetTextPP(argument(&search, "codebook").value));
 	const FvwMethod *method = codebook->codebook.settings.method;
+	Oid keys_type = type_of(&search, "tracks"), rows_type = type_of(&search, "gallery");
 	FvwParameters parameters = {FVW_SEARCH_PARAMETERS,
 		{own_type(fcinfo, "facequery"), own_type(fcinfo, "facesignature"),
 			own_type(fcinfo, "facesift"), TEXTARRAYOID,
-			OidIsValid(given->keys_type) ? given->keys_type : TEXTARRAYOID,
-			OidIsValid(given->rows_type) ? given->rows_type : TEXTARRAYOID},
-		{absent, absent, absent, given->confirmed, given->keys, given->rows}};
+			OidIsValid(keys_type) ? keys_type : TEXTARRAYOID,
+			OidIsValid(rows_type) ? rows_type : TEXTARRAYOID},
+		{absent, argument(&search, "probe_signature"), argument(&search, "probe_sift"),
+			argument(&search, "confirmed"), argument(&search, "tracks"),
+			argument(&search, "gallery")}};
 
 	search.by_sift_distance = method == &fvw_sift_method;
-	if (getBaseType(given->probe_type) == parameters.types[FVW_QUERY_PARAMETER])
-		read_query(given, codebook, &search, parameters.values);
+	if (getBaseType(type_of(&search, "probe")) == parameters.types[FVW_QUERY_PARAMETER])
+		read_query(&search, codebook, parameters.values);
 	else
-		read_frames(given, codebook, &search, parameters.values);
+		read_frames(&search, codebook, parameters.values);
 	fvw_run_search(&search, method, &parameters, rows);
 	SPI_finish();
 	return (Datum) 0;
 }
 
-Datum
-facevw_search_by_frames(PG_FUNCTION_ARGS)
-{
-	Arguments given = shared_arguments(fcinfo, 0);
-
-	given.min_rank = fcinfo->args[SHARED_ARGUMENTS];
-	return find_candidates(fcinfo, &given);
-}
-
-Datum
-facevw_search_by_query(PG_FUNCTION_ARGS)
-{
-	Arguments given = shared_arguments(fcinfo, 0);
-
-	given.probe_signature = fcinfo->args[SHARED_ARGUMENTS];
-	given.probe_sift = fcinfo->args[SHARED_ARGUMENTS + 1];
-	return find_candidates(fcinfo, &given);
-}
-
-Datum
-facevw_search_among(PG_FUNCTION_ARGS)
-{
-	Arguments given = shared_arguments(fcinfo, 1);
-	const NullableDatum *last = fcinfo->args + 1 + SHARED_ARGUMENTS;
-
-	given.keys = fcinfo->args[0];
-	given.keys_type = get_fn_expr_argtype(fcinfo->flinfo, 0);
-	given.min_rank = last[0];
-	given.probe_signature = last[1];
-	given.probe_sift = last[2];
-	return find_candidates(fcinfo, &given);
-}
-
-/* For evaluations, which may run where no table can be made. */
-Datum
-facevw_search_rows(PG_FUNCTION_ARGS)
-{
-	const NullableDatum *args = fcinfo->args;
-	Oid rows_type = get_fn_expr_argtype(fcinfo->flinfo, 1);
-	Arguments given = {.keys = args[0],
-		.keys_type = INT8ARRAYOID,
-		.rows = args[1],
-		.rows_type = rows_type,
-		.relation = {ObjectIdGetDatum(get_typ_typrelid(get_element_type(rows_type)))},
-		.codebook = args[2],
-		.probe = args[3],
-		.probe_type = get_fn_expr_argtype(fcinfo->flinfo, 3),
-		.probe_signature = args[4],
-		.candidates = args[5],
-		.shortlist = args[6],
-		.confirmed = {PointerGetDatum(construct_empty_array(TEXTOID))}};
-
-	given.track_column = given.words_column = given.signature_column = given.sift_column = absent;
-	given.min_rank = given.probe_sift = absent;
-	return find_candidates(fcinfo, &given);
-}
+FVW_RELEASED_NAME(facevw_search_by_frames, facevw_search)
+FVW_RELEASED_NAME(facevw_search_by_query, facevw_search)

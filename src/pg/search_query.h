@@ -24,6 +24,7 @@ typedef enum FvwReach
 typedef struct FvwSearch
 {
 	FunctionCallInfo call;
+	char **argument_names;
 	const char *schema; /* the extension's, quoted */
 	Oid relation;       /* or the composite type of the rows in $6 */
 	List *shards;       /* the OIDs of the partitions to ask one by one, or NIL */

@@ -16,7 +16,7 @@
 #include "method/whitened_words.h"
 #include "pg/names.h"
 #include "pg/query.h"
-#include "pg/signature.h"
+#include "pg/values.h"
 
 /*
  * The default short list of the method "whitened": a share of the tracks, with a least length in

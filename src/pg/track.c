@@ -3,8 +3,8 @@
 
 #include "utils/builtins.h"
 
+#include "pg/calls.h"
 #include "pg/encoder.h"
-#include "pg/results.h"
 
 enum
 {
@@ -74,10 +74,7 @@ facevw_encode(PG_FUNCTION_ARGS)
 static Track *
 begin_track(FunctionCallInfo fcinfo, int32 min_rank)
 {
-	MemoryContext group_context;
-
-	if (!AggCheckCallContext(fcinfo, &group_context))
-		elog(ERROR, "facevw_track_step called outside an aggregate");
+	MemoryContext group_context = fvw_group_memory(fcinfo);
 
 	/* Hash aggregation keeps many groups at once, so the look-up's garbage stays out of theirs. */
 	const FvwCachedCodebook *codebook =
@@ -102,18 +99,16 @@ same_text(const text *left, const text *right)
 Datum
 facevw_track_step(PG_FUNCTION_ARGS)
 {
-	bool has_min_rank = PG_NARGS() > MIN_RANK_ARGUMENT;
-
-	if (PG_ARGISNULL(CODEBOOK_ARGUMENT) || (has_min_rank && PG_ARGISNULL(MIN_RANK_ARGUMENT)))
-		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-			errmsg(
-				"%s must not be NULL", PG_ARGISNULL(CODEBOOK_ARGUMENT) ? "codebook" : "min_rank"),
-			errhint("Only frames may be NULL."));
-
-	int32 min_rank = has_min_rank ? PG_GETARG_INT32(MIN_RANK_ARGUMENT) : 1;
+	const char *hint = "Only frames may be NULL.";
+	const text *name =
+		DatumGetTextPP(fvw_required_argument(fcinfo, CODEBOOK_ARGUMENT, "codebook", hint));
+	int32 min_rank =
+		PG_NARGS() > MIN_RANK_ARGUMENT
+			? DatumGetInt32(fvw_required_argument(fcinfo, MIN_RANK_ARGUMENT, "min_rank", hint))
+			: 1;
 	Track *track = PG_ARGISNULL(STATE_ARGUMENT) ? begin_track(fcinfo, min_rank)
 												: (Track *) PG_GETARG_POINTER(STATE_ARGUMENT);
-	bool same_codebook = same_text(track->codebook_name, PG_GETARG_TEXT_PP(CODEBOOK_ARGUMENT));
+	bool same_codebook = same_text(track->codebook_name, name);
 
 	if (!same_codebook || min_rank != track->min_rank)
 		fvw_fail(FVW_BAD_ARGUMENT, "Give the same value for every frame, or add it to GROUP BY.",

@@ -27,7 +27,7 @@ make_seeds(void)
 	{
 		fvw_page_init(&coarse,
 			(FvwPageHeader){.kind = FVW_COARSE_PAGE, .block = BLOCK, .dimensions = sizes[i]});
-		fvw_rotate((FvwEmbedding){values, sizes[i]}, point);
+		fvw_rotate(fvw_embedding(values, sizes[i]), point);
 		fvw_put_row(&coarse, &fine, 0, (FvwRowId){0, 0, 1}, point, &(FvwCentre){0});
 		fuzz_add_seed(&coarse, SEED_BYTES);
 	}
@@ -47,8 +47,8 @@ embedding_at(const FvwPage *page, int start, double *point)
 		if (!isfinite(values[i]) || (i == 0 && values[i] == 0))
 			values[i] = 1;
 	}
-	fvw_rotate((FvwEmbedding){values, dimensions}, point);
-	return (FvwEmbedding){values, dimensions};
+	fvw_rotate(fvw_embedding(values, dimensions), point);
+	return fvw_embedding(values, dimensions);
 }
 
 static void

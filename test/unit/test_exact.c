@@ -68,10 +68,11 @@ draw_value(FvwRandom *random, Kind kind, float base)
 static FvwEmbedding
 draw_embedding(FvwRandom *random, Kind kind, const float *base, float *values, double *point)
 {
-	FvwEmbedding embedding = {values, trial.dimensions};
-
 	for (int i = 0; i < trial.dimensions; i++)
 		values[i] = draw_value(random, kind, base[i]);
+
+	FvwEmbedding embedding = fvw_embedding(values, trial.dimensions);
+
 	fvw_rotate(embedding, point);
 	return embedding;
 }

@@ -31,7 +31,7 @@ AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAF
 CREATE FUNCTION facevw_query(codebook text, embedding numeric[], min_rank integer DEFAULT 1) RETURNS facequery
 AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
 CREATE FUNCTION facevw_query(codebook text, images bytea[], min_rank integer DEFAULT 1) RETURNS facequery
-AS 'MODULE_PATHNAME', 'facevw_frames_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
+AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
 COMMENT ON FUNCTION facevw_query(text, bytea, integer) IS 'one frame as a probe';
 COMMENT ON FUNCTION facevw_query(text, faceimage, integer) IS 'one frame as a probe';
 COMMENT ON FUNCTION facevw_query(text, real[], integer) IS 'one frame as a probe';

@@ -38,7 +38,7 @@ CREATE FUNCTION facevw_search_among(
     min_rank integer DEFAULT NULL, probe_signature facesignature DEFAULT NULL,
     probe_sift facesift DEFAULT NULL)
 RETURNS TABLE (place integer, track anyelement, hits integer, similarity real)
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME', 'facevw_search' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search_among IS 'those of the given tracks most like a probe, best first';
 
 -- One for each type of probe, since users' views and untyped parameters in binary form need them.
@@ -48,7 +48,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     probe_signature facesignature DEFAULT NULL, probe_sift facesift DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_query' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, facequery, integer, integer, text[], name, name, name, name, facesignature, facesift)
     IS 'the tracks most like a probe, best first';
@@ -59,7 +59,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, bytea, integer, integer, text[], name, name, name, name, integer)
     IS 'the tracks most like a probe, best first';
@@ -70,7 +70,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, faceimage, integer, integer, text[], name, name, name, name, integer)
     IS 'the tracks most like a probe, best first';
@@ -81,7 +81,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, bytea[], integer, integer, text[], name, name, name, name, integer)
     IS 'the tracks most like a probe, best first';
@@ -92,7 +92,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, real[], integer, integer, text[], name, name, name, name, integer)
     IS 'the tracks most like a probe, best first';
@@ -103,7 +103,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, float8[], integer, integer, text[], name, name, name, name, integer)
     IS 'the tracks most like a probe, best first';
@@ -114,7 +114,7 @@ CREATE FUNCTION facevw_search(
     words_column name DEFAULT NULL, signature_column name DEFAULT NULL, sift_column name DEFAULT NULL,
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_by_frames' LANGUAGE C STABLE COST 1000 ROWS 10;
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
 COMMENT ON FUNCTION facevw_search(
     regclass, text, numeric[], integer, integer, text[], name, name, name, name, integer)
     IS 'the tracks most like a probe, best first';

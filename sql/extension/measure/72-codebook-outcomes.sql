@@ -1,10 +1,10 @@
 -- From labelled frames to an outcome for each probe: train, encode and search.
 
 CREATE FUNCTION facevw_internal.search_rows(
-    keys bigint[], gallery facevw_internal.encoded[], codebook text, probe facequery,
-    probe_signature facesignature, candidates integer, shortlist integer)
+    tracks bigint[], gallery facevw_internal.encoded[], codebook text, probe facequery,
+    probe_signature facesignature, candidates integer, shortlist integer, confirmed text[] DEFAULT '{}')
 RETURNS TABLE (place integer, track bigint, hits integer, similarity real)
-AS 'MODULE_PATHNAME', 'facevw_search_rows' LANGUAGE C STABLE COST 1000;
+AS 'MODULE_PATHNAME', 'facevw_search' LANGUAGE C STABLE COST 1000;
 COMMENT ON FUNCTION facevw_internal.search_rows IS
     'internal: facevw_search on an array, which a read-only transaction can make; a NULL key leaves a row out';
 

@@ -23,6 +23,12 @@ dot_product(const float *left, const float *right, int count)
 	return sum;
 }
 
+FvwEmbedding
+fvw_embedding(const float *values, int dimensions)
+{
+	return (FvwEmbedding){values, dimensions, dot_product(values, values, dimensions)};
+}
+
 bool
 fvw_check_same_length(int left, int right, FvwProblem *problem)
 {
@@ -34,19 +40,11 @@ fvw_check_same_length(int left, int right, FvwProblem *problem)
 double
 fvw_cosine_distance(FvwEmbedding left, FvwEmbedding right)
 {
-	int count = left.dimensions;
 	/* One root of the product, so that an embedding's distance from itself is exactly zero. */
-	double cosine = dot_product(left.values, right.values, count) /
-					sqrt(dot_product(left.values, left.values, count) *
-						 dot_product(right.values, right.values, count));
+	double cosine = dot_product(left.values, right.values, left.dimensions) /
+					sqrt(left.squares * right.squares);
 
 	return 1 - fmax(fmin(cosine, 1), -1);
-}
-
-double
-fvw_embedding_norm(FvwEmbedding embedding)
-{
-	return sqrt(dot_product(embedding.values, embedding.values, embedding.dimensions));
 }
 
 void
@@ -54,7 +52,7 @@ fvw_add_direction(int64_t *sums, FvwEmbedding embedding, double unit)
 {
 	double squares = 0;
 
-	/* Not fvw_embedding_norm: stored signatures depend on the order of this sum. */
+	/* Not embedding.squares: stored signatures depend on the order of this sum. */
 	for (int i = 0; i < embedding.dimensions; i++)
 		squares += (double) embedding.values[i] * embedding.values[i];
 	for (int i = 0; i < embedding.dimensions; i++)

@@ -18,15 +18,16 @@ typedef struct FvwEmbedding
 {
 	const float *values;
 	int dimensions;
+	double squares; /* the values' sum of squares */
 } FvwEmbedding;
+
+extern FvwEmbedding fvw_embedding(const float *values, int dimensions);
 
 /* Whether two lengths are equal. If not, the problem names both. */
 extern bool fvw_check_same_length(int left, int right, FvwProblem *problem);
 
 /* One minus the cosine, from 0 to 2 and within 1e-12 of the true value. The lengths are equal. */
 extern double fvw_cosine_distance(FvwEmbedding left, FvwEmbedding right);
-
-extern double fvw_embedding_norm(FvwEmbedding embedding);
 
 /* Scales the embedding to the length "unit" and adds it. Sums of integers ignore the order. */
 extern void fvw_add_direction(int64_t *sums, FvwEmbedding embedding, double unit);

@@ -5,6 +5,7 @@
  */
 #include "exact/rotation.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/random.h"
@@ -37,7 +38,7 @@ fvw_rotate(FvwEmbedding embedding, double *point)
 {
 	int count = fvw_point_values(embedding.dimensions);
 	int blocks = count / FVW_POINT_BLOCK;
-	double scale = 1 / fvw_embedding_norm(embedding);
+	double scale = 1 / sqrt(embedding.squares);
 	FvwRandom random = {0};
 
 	for (int i = 0; i < count; i++)

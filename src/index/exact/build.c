@@ -12,7 +12,7 @@
 #include "base/host.h"
 #include "index/exact/append.h"
 #include "index/exact/method.h"
-#include "pg/embedding.h"
+#include "pg/values.h"
 
 typedef struct Build
 {

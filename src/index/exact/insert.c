@@ -17,7 +17,7 @@
 #include "index/exact/append.h"
 #include "index/exact/method.h"
 #include "index/exact/walk.h"
-#include "pg/embedding.h"
+#include "pg/values.h"
 
 typedef struct NewRow
 {

@@ -11,7 +11,6 @@
 #include "index/exact/paths.h"
 
 #include "catalog/pg_operator.h"
-#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -28,13 +27,12 @@
 static set_rel_pathlist_hook_type next_table_hook;
 static set_join_pathlist_hook_type next_join_hook;
 
-/* A path's custom_private is its call of <=>, whether it is ordered, and its plan's settings. */
+/* A path's custom_private ends with whether it is ordered. */
 static Plan *
 create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_list,
 	List *restrictions, List *child_plans)
 {
-	CustomScan *plan = makeNode(CustomScan);
-	bool is_ordered = intVal(lsecond(path->custom_private));
+	bool is_ordered = intVal(lthird(path->custom_private));
 	FvwDistanceCall call;
 	List *probes = NIL;
 	List *radii = NIL;
@@ -53,17 +51,9 @@ create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *t
 			radii = lappend(radii, range.radius);
 		}
 	}
-
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual = extract_actual_clauses(restrictions, false);
-	plan->scan.scanrelid = table->relid;
-	plan->flags = path->flags;
-	plan->custom_exprs = copyObjectImpl(
-		list_make5(call.embedding, call.probe, is_ordered ? call.call : NULL, probes, radii));
-	plan->custom_plans = fvw_sieve_plans(child_plans);
-	plan->custom_private = lthird(path->custom_private);
-	plan->methods = &fvw_exact_scan_methods;
-	return &plan->scan.plan;
+	return fvw_make_scan_plan(path, target_list, restrictions,
+		list_make5(call.embedding, call.probe, is_ordered ? call.call : NULL, probes, radii),
+		child_plans, &fvw_exact_scan_methods);
 }
 
 static const CustomPathMethods path_methods = {
@@ -72,36 +62,20 @@ static const CustomPathMethods path_methods = {
 static Path *
 create_path(PlannerInfo *root, RelOptInfo *table, const FvwExactShape *shape, Relids outer)
 {
-	CustomPath *custom = makeNode(CustomPath);
-	Path *path = &custom->path;
-	FvwExactAim aim;
+	Path *path =
+		fvw_make_scan_path(root, table, shape->call.call, outer, shape->sieve, &path_methods);
 
-	path->pathtype = T_CustomScan;
-	path->parent = table;
-	path->pathtarget = table->reltarget;
-	path->param_info =
-		get_baserel_parampathinfo(root, table, bms_union(outer, table->lateral_relids));
-	path->parallel_safe =
-		table->consider_parallel && is_parallel_safe(root, (Node *) shape->call.call);
 	path->parallel_aware = shape->workers > 0;
 	path->parallel_workers = shape->workers;
 	if (shape->is_ordered && path->param_info == NULL)
 		path->pathkeys = fvw_first_pathkey(root);
-	if (shape->sieve != NULL)
-	{
-		custom->custom_paths =
-			list_make1(create_bitmap_heap_path(root, table, &shape->sieve->path, NULL, 1, 0));
-		path->parallel_safe &= shape->sieve->path.parallel_safe;
-	}
 
-	aim = fvw_cost_exact_scan(root, path, shape,
-		list_concat_copy(
-			table->baserestrictinfo, path->param_info ? path->param_info->ppi_clauses : NIL));
-	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-	custom->custom_private = list_make3(shape->call.call, makeInteger(shape->is_ordered),
-		list_make4_int((int) shape->index->indexoid, fvw_is_under_policy(root), (int) aim.rows,
-			(int) aim.fetches));
-	custom->methods = &path_methods;
+	FvwExactAim aim = fvw_cost_exact_scan(root, path, shape, fvw_path_clauses(path));
+	List *settings = list_make4_int(
+		(int) shape->index->indexoid, fvw_is_under_policy(root), (int) aim.rows, (int) aim.fetches);
+
+	((CustomPath *) path)->custom_private =
+		list_make3(shape->call.call, settings, makeInteger(shape->is_ordered));
 	return path;
 }
 
@@ -117,7 +91,7 @@ reading_cost_of(const Path *path)
 	{
 		const IndexOptInfo *index = lfirst(cell);
 
-		if ((int) index->indexoid == list_nth_int(lthird(custom->custom_private), FVW_EXACT_INDEX))
+		if ((int) index->indexoid == list_nth_int(lsecond(custom->custom_private), FVW_SCAN_INDEX))
 			return fvw_reading_cost(index);
 	}
 	return 0;

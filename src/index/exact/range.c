@@ -5,7 +5,7 @@
 #include "executor/executor.h"
 #include "utils/float.h"
 
-#include "pg/embedding.h"
+#include "pg/values.h"
 
 FvwRange
 fvw_make_range(Datum probe, double radius)
@@ -14,8 +14,7 @@ fvw_make_range(Datum probe, double radius)
 	FvwRange range = {.radius = isnan(radius) ? get_float8_infinity() : radius};
 	FvwProblem problem;
 
-	if (!fvw_embedding_from_datum(
-			PointerGetDatum(PG_DETOAST_DATUM_COPY(probe)), &range.probe, &problem))
+	if (!fvw_embedding_from_datum(probe, &range.probe, &problem))
 		range.probe = (FvwEmbedding){0};
 	return range;
 }
@@ -30,7 +29,8 @@ fvw_evaluate_range(ExprState *probe, ExprState *radius, ExprContext *context, Fv
 
 	if (is_probe_null || is_radius_null)
 		return false;
-	*range = fvw_make_range(probe_value, DatumGetFloat8(radius_value));
+	*range = fvw_make_range(
+		PointerGetDatum(PG_DETOAST_DATUM_COPY(probe_value)), DatumGetFloat8(radius_value));
 	return true;
 }
 

@@ -12,10 +12,10 @@ typedef struct FvwRange
 	double radius;
 } FvwRange;
 
-/* The probe is copied into the current memory context. */
+/* The range may point into the probe. */
 extern FvwRange fvw_make_range(Datum probe, double radius);
 
-/* Likewise from expressions. Returns false if either is NULL. */
+/* From expressions, with a copy of the probe. Returns false if either is NULL. */
 extern bool fvw_evaluate_range(
 	ExprState *probe, ExprState *radius, ExprContext *context, FvwRange *range);
 

@@ -13,19 +13,74 @@
 #include <float.h>
 
 #include "access/parallel.h"
-#include "access/tableam.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "pgstat.h"
 #include "storage/predicate.h"
+#include "storage/spin.h"
 #include "utils/float.h"
 #include "utils/memutils.h"
 
 #include "base/host.h"
 #include "index/exact/lookahead.h"
-#include "index/exact/scan_state.h"
-#include "pg/embedding.h"
+#include "index/exact/nearest.h"
+#include "index/exact/scan.h"
+#include "index/exact/within.h"
+#include "pg/values.h"
+
+/* In shared memory, if the scan is parallel. */
+typedef struct SharedScan
+{
+	pg_atomic_uint32 stretches_taken;
+	pg_atomic_flag are_nulls_taken;
+	slock_t mutex;
+	FvwExactCounts worker_counts;
+} SharedScan;
+
+typedef enum Stage
+{
+	STAGE_START,
+	STAGE_NEAREST,
+	STAGE_WITHIN,
+	STAGE_NULLS,
+	STAGE_END
+} Stage;
+
+/* What lasts until the next rescan. */
+typedef struct Search
+{
+	Stage stage;
+	bool is_probe_null;
+	Datum probe;
+	FvwRange range;
+	FvwNearestRows *nearest;
+	FvwWithin *within;
+} Search;
+
+typedef struct ExactScanState
+{
+	FvwTableScan table;
+	ExprState *embedding;
+	ExprState *probe;
+	List *range_probes;
+	List *radii;
+
+	/* The first clauses of the filter can be tried on a row any number of times. */
+	ExprState *repeatable_filter;
+	bool is_all_repeatable;
+
+	FvwSource source;
+	FvwExactCounts counts;
+	SharedScan *shared;
+
+	Search search;
+
+	/* The pass that the present probe shares with others. */
+	MemoryContext batch_memory;
+	uint64 batch_number;
+	FvwWithin *batch_rows;
+} ExactScanState;
 
 /* A subplan may hide a volatile function. */
 static List *
@@ -39,44 +94,15 @@ repeatable_clauses(List *clauses)
 	return list_truncate(list_copy(clauses), count);
 }
 
-static void
-begin_scan(CustomScanState *node, EState *estate, int flags)
-{
-	FvwExactScanState *scan = (FvwExactScanState *) node;
-	PlanState *state = &node->ss.ps;
-	const CustomScan *plan = (const CustomScan *) state->plan;
-	List *repeatable = repeatable_clauses(plan->scan.plan.qual);
-
-	scan->access = fvw_access_begin(node, (Oid) fvw_exact_setting(scan, FVW_EXACT_INDEX),
-		fvw_exact_setting(scan, FVW_EXACT_UNDER_POLICY), flags);
-	scan->embedding = ExecInitExpr(fvw_exact_expression(scan, FVW_EXACT_EMBEDDING), state);
-	scan->probe = ExecInitExpr(fvw_exact_expression(scan, FVW_EXACT_PROBE), state);
-	scan->range_probes =
-		ExecInitExprList(fvw_exact_expression(scan, FVW_EXACT_RANGE_PROBES), state);
-	scan->radii = ExecInitExprList(fvw_exact_expression(scan, FVW_EXACT_RADII), state);
-
-	scan->is_all_repeatable = list_length(repeatable) == list_length(plan->scan.plan.qual);
-	scan->repeatable_filter =
-		scan->is_all_repeatable ? scan->access.filter : ExecInitQual(repeatable, state);
-
-	scan->source.index = scan->access.index;
-	scan->source.snapshot = estate->es_snapshot;
-	scan->source.counts = &scan->counts;
-	scan->search_memory = AllocSetContextCreate(
-		CurrentMemoryContext, "facevw exact scan", ALLOCSET_START_SMALL_SIZES);
-	scan->batch_memory =
-		AllocSetContextCreate(CurrentMemoryContext, "facevw shared pass", ALLOCSET_SMALL_SIZES);
-}
-
 static Datum
-evaluate(const FvwExactScanState *scan, ExprState *expression, bool *is_null)
+evaluate(const ExactScanState *scan, ExprState *expression, bool *is_null)
 {
-	return ExecEvalExprSwitchContext(expression, scan->node.ss.ps.ps_ExprContext, is_null);
+	return ExecEvalExprSwitchContext(expression, scan->table.node.ss.ps.ps_ExprContext, is_null);
 }
 
 /* As <=> does, but on false the problem says why there is no distance. */
 static bool
-find_distance(const FvwExactSearch *search, Datum value, double *distance, FvwProblem *problem)
+find_distance(const Search *search, Datum value, double *distance, FvwProblem *problem)
 {
 	FvwEmbedding probe = search->range.probe;
 	FvwEmbedding row;
@@ -92,17 +118,17 @@ find_distance(const FvwExactSearch *search, Datum value, double *distance, FvwPr
 static bool
 measure_row(void *state, ItemPointerData tid, double *distance)
 {
-	FvwExactScanState *scan = state;
+	ExactScanState *scan = state;
 	FvwProblem problem;
 	bool is_null;
 
-	if (!fvw_access_fetch(&scan->access, tid) ||
-		!fvw_access_passes(&scan->access, scan->repeatable_filter))
+	if (!fvw_scan_fetch(&scan->table, tid) ||
+		!fvw_scan_passes(&scan->table, scan->repeatable_filter))
 		return false;
 
 	Datum value = evaluate(scan, scan->embedding, &is_null);
 	MemoryContext caller_memory =
-		MemoryContextSwitchTo(scan->node.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
+		MemoryContextSwitchTo(scan->table.node.ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
 
 	if (!is_null && !find_distance(&scan->search, value, distance, &problem))
 	{
@@ -121,7 +147,7 @@ measure_row(void *state, ItemPointerData tid, double *distance)
  * a NULL makes some condition fail for every row.
  */
 static bool
-apply_conditions(const FvwExactScanState *scan, FvwRange *range)
+apply_conditions(const ExactScanState *scan, FvwRange *range)
 {
 	ListCell *probe_cell;
 	ListCell *radius_cell;
@@ -131,7 +157,7 @@ apply_conditions(const FvwExactScanState *scan, FvwRange *range)
 		FvwRange condition;
 
 		if (!fvw_evaluate_range(lfirst(probe_cell), lfirst(radius_cell),
-				scan->node.ss.ps.ps_ExprContext, &condition))
+				scan->table.node.ss.ps.ps_ExprContext, &condition))
 			return false;
 		if (fvw_is_same_probe(condition.probe, range->probe))
 			range->radius = Min(range->radius, condition.radius);
@@ -141,9 +167,9 @@ apply_conditions(const FvwExactScanState *scan, FvwRange *range)
 
 /* Uses the pass that the probe shares with those of the join's next rows, if there is one. */
 static FvwWithin *
-find_rows_within(FvwExactScanState *scan)
+find_rows_within(ExactScanState *scan)
 {
-	const FvwProbeBatch *batch = fvw_find_batch(scan->node.ss.ps.state, &scan->search.range);
+	const FvwProbeBatch *batch = fvw_find_batch(scan->table.node.ss.ps.state, &scan->search.range);
 	FvwWithin *within;
 
 	if (batch == NULL || scan->source.sieve != NULL || scan->shared != NULL)
@@ -158,83 +184,82 @@ find_rows_within(FvwExactScanState *scan)
 		MemoryContextSwitchTo(scan->batch_memory);
 		scan->batch_rows = fvw_within_begin(&scan->source, batch->ranges, batch->count);
 		scan->batch_number = batch->number;
-		MemoryContextSwitchTo(scan->search_memory);
+		MemoryContextSwitchTo(scan->table.search_memory);
 	}
 	fvw_within_choose(scan->batch_rows, batch->current);
 	return scan->batch_rows;
 }
 
 /* Of parallel workers, one reads them all. */
-static FvwExactStage
-go_to_nulls(const FvwExactScanState *scan)
+static Stage
+go_to_nulls(const ExactScanState *scan)
 {
 	if (scan->shared != NULL && !pg_atomic_test_set_flag(&scan->shared->are_nulls_taken))
-		return FVW_STAGE_END;
-	return FVW_STAGE_NULLS;
+		return STAGE_END;
+	return STAGE_NULLS;
 }
 
-static FvwExactStage
-start_search(FvwExactScanState *scan)
+static Stage
+start_search(ExactScanState *scan)
 {
-	FvwExactSearch *search = &scan->search;
-	bool is_ordered = fvw_exact_expression(scan, FVW_EXACT_ORDER) != NULL;
-	double wanted = fvw_exact_setting(scan, FVW_EXACT_ROWS_WANTED);
+	Search *search = &scan->search;
+	bool is_ordered = fvw_scan_expression(&scan->table, FVW_EXACT_ORDER) != NULL;
+	double wanted = fvw_scan_setting(&scan->table, FVW_EXACT_ROWS_WANTED);
 
 	search->probe = evaluate(scan, scan->probe, &search->is_probe_null);
 	if (search->is_probe_null)
-		return is_ordered ? go_to_nulls(scan) : FVW_STAGE_END;
+		return is_ordered ? go_to_nulls(scan) : STAGE_END;
 	search->probe = PointerGetDatum(PG_DETOAST_DATUM_COPY(search->probe));
 	search->range = fvw_make_range(search->probe, get_float8_infinity());
 	if (!apply_conditions(scan, &search->range))
-		return FVW_STAGE_END;
+		return STAGE_END;
 
 	/* Any new row could have been in the answer. */
 	PredicateLockRelation(scan->source.index, scan->source.snapshot);
 	pgstat_count_index_scan(scan->source.index);
-	scan->source.sieve = fvw_access_sieve(&scan->access);
+	scan->source.sieve = fvw_scan_sieve(&scan->table);
 	if (!is_ordered)
 	{
 		search->within = find_rows_within(scan);
-		return FVW_STAGE_WITHIN;
+		return STAGE_WITHIN;
 	}
 	search->nearest = fvw_nearest_begin(&scan->source,
-		&(FvwNearestRequest){scan->node.ss.ss_currentRelation, search->range, wanted,
-			wanted / fvw_exact_setting(scan, FVW_EXACT_FETCHES_WANTED), measure_row, scan});
-	return FVW_STAGE_NEAREST;
+		&(FvwNearestRequest){scan->table.node.ss.ss_currentRelation, search->range, wanted,
+			wanted / fvw_scan_setting(&scan->table, FVW_EXACT_FETCHES_WANTED), measure_row, scan});
+	return STAGE_NEAREST;
 }
 
 static bool
-next_nearest(FvwExactScanState *scan)
+next_nearest(ExactScanState *scan)
 {
 	ItemPointerData tid;
 
 	while (fvw_nearest_next(scan->search.nearest, &tid))
-		if (fvw_access_fetch(&scan->access, tid) &&
-			(scan->is_all_repeatable || fvw_access_passes(&scan->access, scan->access.filter)))
+		if (fvw_scan_fetch(&scan->table, tid) &&
+			(scan->is_all_repeatable || fvw_scan_passes(&scan->table, scan->table.filter)))
 			return true;
 	return false;
 }
 
 static bool
-next_within(FvwExactScanState *scan)
+next_within(ExactScanState *scan)
 {
 	ItemPointerData tid;
 
 	while (fvw_within_next(scan->search.within, &tid))
-		if (fvw_access_fetch(&scan->access, tid) &&
-			fvw_access_passes(&scan->access, scan->access.filter))
+		if (fvw_scan_fetch(&scan->table, tid) && fvw_scan_passes(&scan->table, scan->table.filter))
 			return true;
 	return false;
 }
 
 /* The rest of the filter must not see the rows that it has seen in the ordered stage. */
 static bool
-next_null(FvwExactScanState *scan)
+next_null(ExactScanState *scan)
 {
-	FvwExactSearch *search = &scan->search;
-	ScanState *state = &scan->node.ss;
+	Search *search = &scan->search;
+	ScanState *state = &scan->table.node.ss;
 
-	while (fvw_access_next_in_table(&scan->access, &search->table_scan))
+	while (fvw_scan_next_in_table(&scan->table))
 	{
 		ExprContext *context = state->ps.ps_ExprContext;
 		bool is_null = search->is_probe_null;
@@ -244,109 +269,112 @@ next_null(FvwExactScanState *scan)
 		context->ecxt_scantuple = state->ss_ScanTupleSlot;
 		if (!is_null && ExecQual(scan->repeatable_filter, context))
 			evaluate(scan, scan->embedding, &is_null);
-		if (is_null && fvw_access_passes(&scan->access, scan->access.filter))
+		if (is_null && fvw_scan_passes(&scan->table, scan->table.filter))
 			return true;
 	}
 	return false;
 }
 
-static bool
-advance(FvwExactScanState *scan)
+/* Adds the counts to a total, and clears them. */
+static void
+move_counts(FvwExactCounts *total, FvwExactCounts *counts)
 {
-	FvwExactSearch *search = &scan->search;
+	total->passes += counts->passes;
+	total->screened += counts->screened;
+	total->sieved += counts->sieved;
+	total->refined += counts->refined;
+	total->kept += counts->kept;
+	total->peak_memory = Max(total->peak_memory, counts->peak_memory);
+	*counts = (FvwExactCounts){0};
+}
 
-	if (search->stage == FVW_STAGE_START)
+static bool
+next_row(ExactScanState *scan)
+{
+	Search *search = &scan->search;
+
+	if (search->stage == STAGE_START)
 		search->stage = start_search(scan);
-	if (search->stage == FVW_STAGE_WITHIN && next_within(scan))
+	if (search->stage == STAGE_WITHIN && next_within(scan))
 		return true;
-	if (search->stage == FVW_STAGE_NEAREST)
+	if (search->stage == STAGE_NEAREST)
 	{
 		if (next_nearest(scan))
 			return true;
 		/* A NULL embedding fails every condition on its distance. */
-		search->stage = scan->radii == NIL ? go_to_nulls(scan) : FVW_STAGE_END;
+		search->stage = scan->radii == NIL ? go_to_nulls(scan) : STAGE_END;
 	}
-	if (search->stage == FVW_STAGE_NULLS && next_null(scan))
+	if (search->stage == STAGE_NULLS && next_null(scan))
 		return true;
-	search->stage = FVW_STAGE_END;
+	search->stage = STAGE_END;
 	return false;
 }
 
-static TupleTableSlot *
-next_row(ScanState *state)
+static bool
+advance(FvwTableScan *table)
 {
-	FvwExactScanState *scan = (FvwExactScanState *) state;
-	MemoryContext caller_memory = MemoryContextSwitchTo(scan->search_memory);
-
-	if (!advance(scan))
-		ExecClearTuple(state->ss_ScanTupleSlot);
-	MemoryContextSwitchTo(caller_memory);
+	ExactScanState *scan = (ExactScanState *) table;
+	bool has_row = next_row(scan);
 
 	/* At every row, since the leader may stop asking before a worker has finished. */
-	if (scan->shared != NULL && IsParallelWorker() && state->ps.instrument != NULL)
+	if (scan->shared != NULL && IsParallelWorker() && table->node.ss.ps.instrument != NULL)
 	{
 		SpinLockAcquire(&scan->shared->mutex);
-		fvw_move_counts(&scan->shared->worker_counts, &scan->counts);
+		move_counts(&scan->shared->worker_counts, &scan->counts);
 		SpinLockRelease(&scan->shared->mutex);
 	}
-	return state->ss_ScanTupleSlot;
-}
-
-/* For the newer version of a row that was updated while we waited to lock it. */
-static bool
-recheck_row(ScanState *state, TupleTableSlot *slot)
-{
-	state->ps.ps_ExprContext->ecxt_scantuple = slot;
-	return ExecQual(((FvwExactScanState *) state)->access.filter, state->ps.ps_ExprContext);
-}
-
-static TupleTableSlot *
-execute_scan(CustomScanState *node)
-{
-	return ExecScan(&node->ss, next_row, recheck_row);
+	return has_row;
 }
 
 static void
-end_search(FvwExactScanState *scan)
+end_search(FvwTableScan *table)
 {
-	if (scan->search.table_scan != NULL)
-		table_endscan(scan->search.table_scan);
+	ExactScanState *scan = (ExactScanState *) table;
+
 	if (scan->search.nearest != NULL)
 		fvw_nearest_end(scan->search.nearest);
-	MemoryContextReset(scan->search_memory);
-	scan->search = (FvwExactSearch){FVW_STAGE_START};
+	scan->search = (Search){STAGE_START};
 	scan->source.sieve = NULL;
 }
 
 static void
-restart_scan(CustomScanState *node)
+begin_scan(CustomScanState *node, EState *estate, int flags)
 {
-	FvwExactScanState *scan = (FvwExactScanState *) node;
+	ExactScanState *scan = (ExactScanState *) node;
+	PlanState *state = &node->ss.ps;
+	const CustomScan *plan = (const CustomScan *) state->plan;
+	List *repeatable = repeatable_clauses(plan->scan.plan.qual);
 
-	ExecScanReScan(&node->ss);
-	end_search(scan);
-	table_index_fetch_reset(scan->access.fetcher);
-}
+	fvw_scan_begin(&scan->table, flags);
+	scan->table.advance = advance;
+	scan->table.end_search = end_search;
+	scan->embedding = ExecInitExpr(fvw_scan_expression(&scan->table, FVW_EXACT_EMBEDDING), state);
+	scan->probe = ExecInitExpr(fvw_scan_expression(&scan->table, FVW_EXACT_PROBE), state);
+	scan->range_probes =
+		ExecInitExprList(fvw_scan_expression(&scan->table, FVW_EXACT_RANGE_PROBES), state);
+	scan->radii = ExecInitExprList(fvw_scan_expression(&scan->table, FVW_EXACT_RADII), state);
 
-static void
-end_scan(CustomScanState *node)
-{
-	FvwExactScanState *scan = (FvwExactScanState *) node;
+	scan->is_all_repeatable = list_length(repeatable) == list_length(plan->scan.plan.qual);
+	scan->repeatable_filter =
+		scan->is_all_repeatable ? scan->table.filter : ExecInitQual(repeatable, state);
 
-	end_search(scan);
-	fvw_access_end(&scan->access);
+	scan->source.index = scan->table.index;
+	scan->source.snapshot = estate->es_snapshot;
+	scan->source.counts = &scan->counts;
+	scan->batch_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "facevw shared pass", ALLOCSET_SMALL_SIZES);
 }
 
 static Size
 estimate_shared(CustomScanState *node, ParallelContext *context)
 {
-	return sizeof(FvwSharedScan);
+	return sizeof(SharedScan);
 }
 
 static void
 attach_shared(CustomScanState *node, shm_toc *contents, void *memory)
 {
-	FvwExactScanState *scan = (FvwExactScanState *) node;
+	ExactScanState *scan = (ExactScanState *) node;
 
 	scan->shared = memory;
 	scan->source.stretches_taken = &scan->shared->stretches_taken;
@@ -355,7 +383,7 @@ attach_shared(CustomScanState *node, shm_toc *contents, void *memory)
 static void
 reset_shared(CustomScanState *node, ParallelContext *context, void *memory)
 {
-	FvwSharedScan *shared = memory;
+	SharedScan *shared = memory;
 
 	pg_atomic_init_u32(&shared->stretches_taken, 0);
 	pg_atomic_init_flag(&shared->are_nulls_taken);
@@ -365,7 +393,7 @@ reset_shared(CustomScanState *node, ParallelContext *context, void *memory)
 static void
 create_shared(CustomScanState *node, ParallelContext *context, void *memory)
 {
-	FvwSharedScan *shared = memory;
+	SharedScan *shared = memory;
 
 	SpinLockInit(&shared->mutex);
 	shared->worker_counts = (FvwExactCounts){0};
@@ -376,41 +404,64 @@ create_shared(CustomScanState *node, ParallelContext *context, void *memory)
 static void
 detach_shared(CustomScanState *node)
 {
-	FvwExactScanState *scan = (FvwExactScanState *) node;
+	ExactScanState *scan = (ExactScanState *) node;
 
 	if (scan->shared != NULL && !IsParallelWorker())
 	{
 		SpinLockAcquire(&scan->shared->mutex);
-		fvw_move_counts(&scan->counts, &scan->shared->worker_counts);
+		move_counts(&scan->counts, &scan->shared->worker_counts);
 		SpinLockRelease(&scan->shared->mutex);
 	}
 	scan->shared = NULL;
 	scan->source.stretches_taken = NULL;
 }
 
+static void
+explain_counts(const FvwExactCounts *counts, bool has_sieve, ExplainState *explain)
+{
+	ExplainPropertyUInteger("Index Passes", NULL, counts->passes, explain);
+	ExplainPropertyUInteger("Rows Ruled Out by Coarse Code", NULL,
+		counts->screened - counts->sieved - counts->refined, explain);
+	if (has_sieve)
+		ExplainPropertyUInteger("Rows Ruled Out by B-tree", NULL, counts->sieved, explain);
+	ExplainPropertyUInteger(
+		"Rows Ruled Out by Fine Code", NULL, counts->refined - counts->kept, explain);
+	ExplainPropertyUInteger("Rows Fetched", NULL, counts->kept, explain);
+	ExplainPropertyUInteger(
+		"Peak Memory Usage", "kB", (counts->peak_memory + 1023) / 1024, explain);
+}
+
+static void
+explain_scan(CustomScanState *node, List *ancestors, ExplainState *explain)
+{
+	const ExactScanState *scan = (const ExactScanState *) node;
+
+	ExplainPropertyText("Index Name", RelationGetRelationName(scan->source.index), explain);
+	fvw_explain_expression(&scan->table, "Order By", FVW_EXACT_ORDER, ancestors, explain);
+	fvw_explain_expression(&scan->table, "Radius", FVW_EXACT_RADII, ancestors, explain);
+	/* Under a policy, the counts would tell how many hidden rows resemble the probe. */
+	if (explain->analyze && !scan->table.is_under_policy)
+		explain_counts(&scan->counts, node->custom_ps != NIL, explain);
+}
+
 static const CustomExecMethods execution_methods = {
 	.CustomName = FVW_EXACT_SCAN_NAME,
 	.BeginCustomScan = begin_scan,
-	.ExecCustomScan = execute_scan,
-	.EndCustomScan = end_scan,
-	.ReScanCustomScan = restart_scan,
+	.ExecCustomScan = fvw_scan_execute,
+	.EndCustomScan = fvw_scan_end,
+	.ReScanCustomScan = fvw_scan_restart,
 	.EstimateDSMCustomScan = estimate_shared,
 	.InitializeDSMCustomScan = create_shared,
 	.ReInitializeDSMCustomScan = reset_shared,
 	.InitializeWorkerCustomScan = attach_shared,
 	.ShutdownCustomScan = detach_shared,
-	.ExplainCustomScan = fvw_explain_exact_scan,
+	.ExplainCustomScan = explain_scan,
 };
 
 static Node *
 create_scan_state(CustomScan *plan)
 {
-	FvwExactScanState *scan = palloc0(sizeof(FvwExactScanState));
-
-	NodeSetTag(scan, T_CustomScanState);
-	scan->node.methods = &execution_methods;
-	fvw_request_heap_slot(&scan->node);
-	return (Node *) scan;
+	return fvw_scan_create(sizeof(ExactScanState), &execution_methods);
 }
 
 const CustomScanMethods fvw_exact_scan_methods = {FVW_EXACT_SCAN_NAME, create_scan_state};

@@ -2,11 +2,9 @@
 #ifndef FACEVW_INDEX_EXACT_SCAN_H
 #define FACEVW_INDEX_EXACT_SCAN_H
 
-#include "nodes/extensible.h"
+#include "index/table_scan.h"
 
 #define FVW_EXACT_SCAN_NAME "FacevwExactScan"
-
-/* The node may have one child: a bitmap index scan that makes its sieve. */
 
 /* The members of the node's custom_exprs. */
 typedef enum FvwExactExpression
@@ -18,12 +16,10 @@ typedef enum FvwExactExpression
 	FVW_EXACT_RADII         /* a list: their radii */
 } FvwExactExpression;
 
-/* The members of the node's custom_private, a list of integers. */
+/* The further members of the node's custom_private. */
 typedef enum FvwExactSetting
 {
-	FVW_EXACT_INDEX,
-	FVW_EXACT_UNDER_POLICY,
-	FVW_EXACT_ROWS_WANTED,
+	FVW_EXACT_ROWS_WANTED = FVW_SHARED_SETTINGS,
 	FVW_EXACT_FETCHES_WANTED /* to find so many rows that pass the filter */
 } FvwExactSetting;
 

@@ -15,7 +15,6 @@
 
 #include "catalog/pg_opfamily.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
@@ -68,12 +67,10 @@ sort_out_clauses(PlannerInfo *root, const RelOptInfo *table, Expr *call, List *r
 	return clauses;
 }
 
-/* A path's custom_private is its call, then the settings for its plan. */
 static Plan *
 create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *target_list,
 	List *restrictions, List *child_plans)
 {
-	CustomScan *plan = makeNode(CustomScan);
 	Expr *call = linitial(path->custom_private);
 	Clauses clauses = sort_out_clauses(root, table, call, restrictions);
 	Expr *order = fvw_call_kind(call) != FVW_MATCH_CALL ? call : NULL;
@@ -86,16 +83,8 @@ create_plan_node(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *t
 	foreach (cell, clauses.other_conditions)
 		other_probes =
 			lappend(other_probes, fvw_call_probe(((RestrictInfo *) lfirst(cell))->clause));
-
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual = extract_actual_clauses(clauses.filter, false);
-	plan->scan.scanrelid = table->relid;
-	plan->flags = path->flags;
-	plan->custom_exprs = copyObjectImpl(list_make3(order, condition, other_probes));
-	plan->custom_plans = fvw_sieve_plans(child_plans);
-	plan->custom_private = lsecond(path->custom_private);
-	plan->methods = &fvw_scan_methods;
-	return &plan->scan.plan;
+	return fvw_make_scan_plan(path, target_list, clauses.filter,
+		list_make3(order, condition, other_probes), child_plans, &fvw_scan_methods);
 }
 
 static const CustomPathMethods path_methods = {FVW_SCAN_NAME, create_plan_node, fvw_translate_call};
@@ -103,46 +92,17 @@ static const CustomPathMethods path_methods = {FVW_SCAN_NAME, create_plan_node, 
 static Path *
 create_path(PlannerInfo *root, RelOptInfo *table, const FvwScanShape *shape, Relids outer)
 {
-	CustomPath *custom = makeNode(CustomPath);
-	Path *path = &custom->path;
-	int settings[FVW_SCAN_SETTING_COUNT] = {
-		[FVW_SCAN_INDEX] = (int) shape->index->indexoid,
-		[FVW_SCAN_COLUMN] = shape->column + 1,
-		[FVW_SCAN_NULLS_FIRST] = shape->nulls_first,
-		[FVW_SCAN_ROW_LIMIT] = shape->row_limit,
-		[FVW_SCAN_UNDER_POLICY] = fvw_is_under_policy(root),
-	};
-	List *setting_list = NIL;
-	Clauses clauses;
-	double fetches;
-
-	path->pathtype = T_CustomScan;
-	path->parent = table;
-	path->pathtarget = table->reltarget;
-	path->param_info =
-		get_baserel_parampathinfo(root, table, bms_union(outer, table->lateral_relids));
-	path->parallel_safe = table->consider_parallel && is_parallel_safe(root, (Node *) shape->call);
-
-	clauses = sort_out_clauses(root, table, shape->call,
-		list_concat_copy(
-			table->baserestrictinfo, path->param_info ? path->param_info->ppi_clauses : NIL));
-	fetches = fvw_cost_scan(root, path, shape,
+	Path *path = fvw_make_scan_path(root, table, shape->call, outer, shape->sieve, &path_methods);
+	Clauses clauses = sort_out_clauses(root, table, shape->call, fvw_path_clauses(path));
+	double fetches = fvw_cost_scan(root, path, shape,
 		clauses.condition != NULL ? list_make1(clauses.condition)
 								  : list_truncate(clauses.other_conditions, 1),
 		clauses.filter);
+	List *settings = list_make5_int((int) shape->index->indexoid, fvw_is_under_policy(root),
+		shape->column + 1, shape->nulls_first, (int) Min(fetches, PG_INT32_MAX));
 
-	settings[FVW_SCAN_EXPECTED_FETCHES] = (int) Min(fetches, PG_INT32_MAX);
-	for (int i = 0; i < FVW_SCAN_SETTING_COUNT; i++)
-		setting_list = lappend_int(setting_list, settings[i]);
-	if (shape->sieve != NULL)
-	{
-		custom->custom_paths =
-			list_make1(create_bitmap_heap_path(root, table, &shape->sieve->path, NULL, 1, 0));
-		path->parallel_safe &= shape->sieve->path.parallel_safe;
-	}
-	custom->flags = CUSTOMPATH_SUPPORT_PROJECTION;
-	custom->custom_private = list_make2(shape->call, setting_list);
-	custom->methods = &path_methods;
+	((CustomPath *) path)->custom_private =
+		list_make2(shape->call, lappend_int(settings, shape->row_limit));
 	return path;
 }
 

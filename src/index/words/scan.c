@@ -15,13 +15,10 @@
  */
 #include "postgres.h"
 
-#include "access/tableam.h"
 #include "miscadmin.h"
 #include "pgstat.h"
-#include "utils/ruleutils.h"
 
 #include "index/position_set.h"
-#include "index/table_access.h"
 #include "index/words/calls.h"
 #include "index/words/candidates.h"
 #include "index/words/scan.h"
@@ -47,7 +44,6 @@ typedef struct Search
 	int32 min_rank;
 	uint32 null_score; /* above every rank if NULLs come first, and else zero */
 	FvwCandidates *candidates;
-	TableScanDesc table_scan;
 	FvwPositionSet filtered;  /* the candidates that have met the filter, if stage 2 may follow */
 	FvwPositionSet put_aside; /* the rows for stage 3 */
 	FvwPosition last_put_aside;
@@ -57,57 +53,22 @@ typedef struct Search
 
 typedef struct FacevwScanState
 {
-	CustomScanState node;
+	FvwTableScan table;
 	bool is_ordered;
 	ExprState *words;
 	ExprState *probe;
-	ExprState *condition;
 	List *other_probes;
 
-	FvwTableAccess access;
-	MemoryContext search_memory;
 	Search search;
 	FvwScanCounts counts;
 } FacevwScanState;
-
-static int
-setting(const FacevwScanState *scan, FvwScanSetting which)
-{
-	return list_nth_int(((const CustomScan *) scan->node.ss.ps.plan)->custom_private, which);
-}
-
-static void *
-expression(const FacevwScanState *scan, FvwScanExpression which)
-{
-	return list_nth(((const CustomScan *) scan->node.ss.ps.plan)->custom_exprs, which);
-}
-
-static void
-begin_scan(CustomScanState *node, EState *estate, int flags)
-{
-	FacevwScanState *scan = (FacevwScanState *) node;
-	PlanState *state = &node->ss.ps;
-	Expr *order = expression(scan, FVW_SCAN_ORDER);
-	Expr *condition = expression(scan, FVW_SCAN_CONDITION);
-	List *arguments = fvw_call_arguments(order != NULL ? order : condition);
-
-	scan->access = fvw_access_begin(
-		node, (Oid) setting(scan, FVW_SCAN_INDEX), setting(scan, FVW_SCAN_UNDER_POLICY), flags);
-	scan->is_ordered = order != NULL;
-	scan->words = ExecInitExpr(linitial(arguments), state);
-	scan->probe = ExecInitExpr(lsecond(arguments), state);
-	scan->condition = condition != NULL ? ExecInitQual(list_make1(condition), state) : NULL;
-	scan->other_probes = ExecInitExprList(expression(scan, FVW_SCAN_OTHER_PROBES), state);
-	scan->search_memory =
-		AllocSetContextCreate(CurrentMemoryContext, "facevw scan", ALLOCSET_DEFAULT_SIZES);
-}
 
 /* Returns a copy of the probe in the current memory context, or NULL. */
 static FvwQuery *
 evaluate_probe(FacevwScanState *scan, ExprState *probe)
 {
 	bool is_null;
-	Datum value = ExecEvalExprSwitchContext(probe, scan->node.ss.ps.ps_ExprContext, &is_null);
+	Datum value = ExecEvalExprSwitchContext(probe, scan->table.node.ss.ps.ps_ExprContext, &is_null);
 
 	return is_null ? NULL : fvw_query_checked(PG_DETOAST_DATUM_COPY(value));
 }
@@ -122,7 +83,7 @@ find_min_rank(FacevwScanState *scan, const FvwQuery *query)
 	int32 min_rank = 0;
 	ListCell *cell;
 
-	if (scan->condition != NULL)
+	if (scan->table.condition != NULL)
 	{
 		if (query == NULL)
 			return -1;
@@ -145,30 +106,31 @@ start_search(FacevwScanState *scan)
 {
 	Search *search = &scan->search;
 	const FvwQuery *query = evaluate_probe(scan, scan->probe);
-	FvwIndexColumn column = {scan->access.index, (AttrNumber) setting(scan, FVW_SCAN_COLUMN),
-		scan->node.ss.ps.state->es_snapshot};
+	FvwIndexColumn column = {scan->table.index,
+		(AttrNumber) fvw_scan_setting(&scan->table, FVW_SCAN_COLUMN),
+		scan->table.node.ss.ps.state->es_snapshot};
 	FvwCandidateRequest request = {
-		.table = scan->node.ss.ss_currentRelation,
-		.table_blocks = RelationGetNumberOfBlocks(scan->node.ss.ss_currentRelation),
+		.table = scan->table.node.ss.ss_currentRelation,
+		.table_blocks = RelationGetNumberOfBlocks(scan->table.node.ss.ss_currentRelation),
 		.best_first = scan->is_ordered,
-		.expected_need = setting(scan, FVW_SCAN_EXPECTED_FETCHES),
+		.expected_need = fvw_scan_setting(&scan->table, FVW_SCAN_EXPECTED_FETCHES),
 	};
 
-	search->ranker = (FvwRanker){query, scan->search_memory};
+	search->ranker = (FvwRanker){query, scan->table.search_memory};
 	search->min_rank = find_min_rank(scan, query);
 	if (search->min_rank < 0)
 		return STAGE_END;
 	if (query == NULL)
 		return STAGE_OTHER_ROWS;
 
-	if (search->min_rank == 0 && setting(scan, FVW_SCAN_NULLS_FIRST))
+	if (search->min_rank == 0 && fvw_scan_setting(&scan->table, FVW_SCAN_NULLS_FIRST))
 		search->null_score = (uint32) query->total_weight + 1;
-	request.sieve = fvw_access_sieve(&scan->access);
+	request.sieve = fvw_scan_sieve(&scan->table);
 	request.min_score = Max(search->min_rank, 1);
 	search->candidates = fvw_candidates_open(
 		fvw_postings_open(column, &search->ranker, search->null_score), request, &scan->counts);
 	scan->counts.words += query->count;
-	pgstat_count_index_scan(scan->access.index);
+	pgstat_count_index_scan(scan->table.index);
 	return STAGE_CANDIDATES;
 }
 
@@ -176,7 +138,7 @@ start_search(FacevwScanState *scan)
 static int32
 rank_row(FacevwScanState *scan)
 {
-	ExprContext *context = scan->node.ss.ps.ps_ExprContext;
+	ExprContext *context = scan->table.node.ss.ps.ps_ExprContext;
 	MemoryContext caller_memory = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 	bool is_null;
 	Datum words = ExecEvalExpr(scan->words, context, &is_null);
@@ -194,7 +156,7 @@ verify_score(FacevwScanState *scan, uint32 score, int32 rank)
 	if (score != (rank == NULL_RANK ? scan->search.null_score : (uint32) rank))
 		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
 			errmsg("index \"%s\" gives rank %u to a row of rank %d",
-				RelationGetRelationName(scan->access.index), score, rank),
+				RelationGetRelationName(scan->table.index), score, rank),
 			errhint("Rebuild the index with REINDEX."));
 }
 
@@ -202,14 +164,14 @@ verify_score(FacevwScanState *scan, uint32 score, int32 rank)
 static FvwPosition
 current_position(const FacevwScanState *scan)
 {
-	return fvw_position_of(&scan->node.ss.ss_ScanTupleSlot->tts_tid);
+	return fvw_position_of(&scan->table.node.ss.ss_ScanTupleSlot->tts_tid);
 }
 
 /* Whether the row limit is reached and a row of this score does not tie with the last. */
 static bool
 is_past_limit(const FacevwScanState *scan, int64 score)
 {
-	int limit = setting(scan, FVW_SCAN_ROW_LIMIT);
+	int limit = fvw_scan_setting(&scan->table, FVW_SCAN_ROW_LIMIT);
 
 	return limit > 0 && scan->search.rows_returned >= limit && score != scan->search.last_score;
 }
@@ -222,11 +184,11 @@ next_candidate(FacevwScanState *scan)
 	while (fvw_candidates_next(scan->search.candidates, &row) && !is_past_limit(scan, row.score))
 	{
 		scan->counts.rows_fetched++;
-		if (!fvw_access_fetch(&scan->access, fvw_position_tid(row.position)))
+		if (!fvw_scan_fetch(&scan->table, fvw_position_tid(row.position)))
 			continue;
 		if (scan->search.min_rank == 0)
 			fvw_position_set_add(&scan->search.filtered, current_position(scan));
-		if (!fvw_access_passes(&scan->access, scan->access.filter))
+		if (!fvw_scan_passes(&scan->table, scan->table.filter))
 			continue;
 		/* An ordered scan returns few rows, so it costs little to rank each of them again. */
 		if (scan->is_ordered || row.score >= FVW_FOREIGN_SCORE)
@@ -245,14 +207,14 @@ next_other_row(FacevwScanState *scan)
 
 	if (is_past_limit(scan, wanted_rank))
 		return false;
-	while (fvw_access_next_in_table(&scan->access, &search->table_scan))
+	while (fvw_scan_next_in_table(&scan->table))
 	{
 		FvwPosition position = current_position(scan);
 		int32 rank;
 
 		scan->counts.rows_fetched++;
 		if (fvw_position_set_seek(&search->filtered, position) == position ||
-			!fvw_access_passes(&scan->access, scan->access.filter))
+			!fvw_scan_passes(&scan->table, scan->table.filter))
 			continue;
 		rank = rank_row(scan);
 		verify_score(scan, 0, rank);
@@ -270,7 +232,7 @@ static bool
 next_row_put_aside(FacevwScanState *scan)
 {
 	Search *search = &scan->search;
-	ScanState *state = &scan->node.ss;
+	ScanState *state = &scan->table.node.ss;
 	FvwPosition position = fvw_position_set_seek(&search->put_aside, search->last_put_aside + 1);
 	ItemPointerData tid = fvw_position_tid(position);
 
@@ -285,7 +247,7 @@ next_row_put_aside(FacevwScanState *scan)
 }
 
 static bool
-advance(FacevwScanState *scan)
+next_row(FacevwScanState *scan)
 {
 	Search *search = &scan->search;
 
@@ -309,66 +271,44 @@ advance(FacevwScanState *scan)
 	return false;
 }
 
-static TupleTableSlot *
-next_row(ScanState *state)
-{
-	FacevwScanState *scan = (FacevwScanState *) state;
-	MemoryContext caller_memory = MemoryContextSwitchTo(scan->search_memory);
-
-	if (advance(scan))
-		scan->search.rows_returned++;
-	else
-		ExecClearTuple(state->ss_ScanTupleSlot);
-	MemoryContextSwitchTo(caller_memory);
-	return state->ss_ScanTupleSlot;
-}
-
-/* Checks the newer version of a row that was updated while the query waited to lock it. */
 static bool
-recheck_row(ScanState *state, TupleTableSlot *slot)
+advance(FvwTableScan *table)
 {
-	FacevwScanState *scan = (FacevwScanState *) state;
-	ExprContext *context = state->ps.ps_ExprContext;
+	FacevwScanState *scan = (FacevwScanState *) table;
+	bool has_row = next_row(scan);
 
-	context->ecxt_scantuple = slot;
-	return ExecQual(scan->access.filter, context) && ExecQual(scan->condition, context);
+	scan->search.rows_returned += has_row;
+	return has_row;
 }
 
-static TupleTableSlot *
-execute_scan(CustomScanState *node)
-{
-	return ExecScan(&node->ss, next_row, recheck_row);
-}
-
-/* Releases what a memory context does not hold: pinned pages and temporary files. */
 static void
-end_search(Search *search)
+end_search(FvwTableScan *table)
 {
-	if (search->table_scan != NULL)
-		table_endscan(search->table_scan);
+	Search *search = &((FacevwScanState *) table)->search;
+
 	fvw_position_set_clear(&search->filtered);
 	fvw_position_set_clear(&search->put_aside);
+	*search = (Search){STAGE_START};
 }
 
 static void
-restart_scan(CustomScanState *node)
+begin_scan(CustomScanState *node, EState *estate, int flags)
 {
 	FacevwScanState *scan = (FacevwScanState *) node;
+	PlanState *state = &node->ss.ps;
+	Expr *order = fvw_scan_expression(&scan->table, FVW_SCAN_ORDER);
+	Expr *condition = fvw_scan_expression(&scan->table, FVW_SCAN_CONDITION);
+	List *arguments = fvw_call_arguments(order != NULL ? order : condition);
 
-	ExecScanReScan(&node->ss);
-	end_search(&scan->search);
-	table_index_fetch_reset(scan->access.fetcher);
-	MemoryContextReset(scan->search_memory);
-	scan->search = (Search){STAGE_START};
-}
-
-static void
-end_scan(CustomScanState *node)
-{
-	FacevwScanState *scan = (FacevwScanState *) node;
-
-	end_search(&scan->search);
-	fvw_access_end(&scan->access);
+	fvw_scan_begin(&scan->table, flags);
+	scan->table.advance = advance;
+	scan->table.end_search = end_search;
+	scan->is_ordered = order != NULL;
+	scan->words = ExecInitExpr(linitial(arguments), state);
+	scan->probe = ExecInitExpr(lsecond(arguments), state);
+	scan->table.condition = condition != NULL ? ExecInitQual(list_make1(condition), state) : NULL;
+	scan->other_probes =
+		ExecInitExprList(fvw_scan_expression(&scan->table, FVW_SCAN_OTHER_PROBES), state);
 }
 
 static void
@@ -376,19 +316,19 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *explain)
 {
 	const FacevwScanState *scan = (const FacevwScanState *) node;
 	const FvwScanCounts *counts = &scan->counts;
-	List *context = set_deparse_context_plan(explain->deparse_cxt, node->ss.ps.plan, ancestors);
 
-	ExplainPropertyText("Index Name", RelationGetRelationName(scan->access.index), explain);
-	fvw_explain_expression("Index Cond", expression(scan, FVW_SCAN_CONDITION), context, explain);
-	fvw_explain_expression("Order By", expression(scan, FVW_SCAN_ORDER), context, explain);
-	if (setting(scan, FVW_SCAN_ROW_LIMIT) > 0)
-		ExplainPropertyInteger("Best Rows", NULL, setting(scan, FVW_SCAN_ROW_LIMIT), explain);
+	ExplainPropertyText("Index Name", RelationGetRelationName(scan->table.index), explain);
+	fvw_explain_expression(&scan->table, "Index Cond", FVW_SCAN_CONDITION, ancestors, explain);
+	fvw_explain_expression(&scan->table, "Order By", FVW_SCAN_ORDER, ancestors, explain);
+	if (fvw_scan_setting(&scan->table, FVW_SCAN_ROW_LIMIT) > 0)
+		ExplainPropertyInteger(
+			"Best Rows", NULL, fvw_scan_setting(&scan->table, FVW_SCAN_ROW_LIMIT), explain);
 	if (!explain->analyze)
 		return;
 
 	ExplainPropertyUInteger("Words Looked Up", NULL, counts->words, explain);
 	/* The rest would tell how many hidden rows resemble the probe. */
-	if (setting(scan, FVW_SCAN_UNDER_POLICY))
+	if (scan->table.is_under_policy)
 		return;
 	ExplainPropertyUInteger("Postings Read", NULL, counts->postings, explain);
 	ExplainPropertyUInteger("Rows Fetched", NULL, counts->rows_fetched, explain);
@@ -400,21 +340,16 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *explain)
 static const CustomExecMethods execution_methods = {
 	.CustomName = FVW_SCAN_NAME,
 	.BeginCustomScan = begin_scan,
-	.ExecCustomScan = execute_scan,
-	.EndCustomScan = end_scan,
-	.ReScanCustomScan = restart_scan,
+	.ExecCustomScan = fvw_scan_execute,
+	.EndCustomScan = fvw_scan_end,
+	.ReScanCustomScan = fvw_scan_restart,
 	.ExplainCustomScan = explain_scan,
 };
 
 static Node *
 create_scan_state(CustomScan *plan)
 {
-	FacevwScanState *scan = palloc0(sizeof(FacevwScanState));
-
-	NodeSetTag(scan, T_CustomScanState);
-	scan->node.methods = &execution_methods;
-	fvw_request_heap_slot(&scan->node);
-	return (Node *) scan;
+	return fvw_scan_create(sizeof(FacevwScanState), &execution_methods);
 }
 
 const CustomScanMethods fvw_scan_methods = {FVW_SCAN_NAME, create_scan_state};

@@ -2,11 +2,9 @@
 #ifndef FACEVW_INDEX_WORDS_SCAN_H
 #define FACEVW_INDEX_WORDS_SCAN_H
 
-#include "nodes/extensible.h"
+#include "index/table_scan.h"
 
 #define FVW_SCAN_NAME "FacevwScan"
-
-/* The node may have one child: a bitmap index scan that makes its sieve. */
 
 /* The members of the node's custom_exprs. At least one of the first two is not NULL. */
 typedef enum FvwScanExpression
@@ -16,16 +14,13 @@ typedef enum FvwScanExpression
 	FVW_SCAN_OTHER_PROBES /* a list: the probes of the filter's calls of @@ on the same words */
 } FvwScanExpression;
 
-/* The members of the node's custom_private, a list of integers. */
+/* The further members of the node's custom_private. */
 typedef enum FvwScanSetting
 {
-	FVW_SCAN_INDEX,
-	FVW_SCAN_COLUMN,
+	FVW_SCAN_COLUMN = FVW_SHARED_SETTINGS,
 	FVW_SCAN_NULLS_FIRST,
 	FVW_SCAN_EXPECTED_FETCHES,
-	FVW_SCAN_ROW_LIMIT, /* if not zero, the scan ends after this many rows and their ties */
-	FVW_SCAN_UNDER_POLICY,
-	FVW_SCAN_SETTING_COUNT
+	FVW_SCAN_ROW_LIMIT /* if not zero, the scan ends after this many rows and their ties */
 } FvwScanSetting;
 
 extern const CustomScanMethods fvw_scan_methods;

@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "pg/embedding.h"
+#include "pg/values.h"
 
 #include <math.h>
 
@@ -9,6 +9,7 @@
 #include "utils/builtins.h"
 
 #include "base/host.h"
+#include "pg/compat.h"
 
 #define MODEL_HINT "Check the model that made it; for a frame without a face, store NULL."
 
@@ -59,16 +60,15 @@ check_shape(ArrayType *array, int count, FvwProblem *problem)
 	return true;
 }
 
-/* Every row of a search passes here, so the usual case takes one loop without branches. */
+/* Every row of a search passes here, so the sum of squares decides the usual case. */
 static bool
 check_values(FvwEmbedding embedding, FvwProblem *problem)
 {
-	double norm = fvw_embedding_norm(embedding);
 	int place = 0;
 
-	if (norm == 0)
+	if (embedding.squares == 0)
 		return fvw_problem(problem, FVW_BAD_DATA, MODEL_HINT, "embedding is all zeros");
-	if (isfinite(norm))
+	if (isfinite(embedding.squares))
 		return true;
 	while (isfinite(embedding.values[place]))
 		place++;
@@ -84,7 +84,7 @@ fvw_embedding_from_datum(Datum value, FvwEmbedding *embedding, FvwProblem *probl
 
 	if (!check_shape(array, count, problem))
 		return false;
-	*embedding = (FvwEmbedding){values_as_real(array, count), count};
+	*embedding = fvw_embedding(values_as_real(array, count), count);
 	return check_values(*embedding, problem);
 }
 
@@ -97,4 +97,63 @@ fvw_embedding_of(Datum value)
 	if (!fvw_embedding_from_datum(value, &embedding, &problem))
 		fvw_raise(&problem);
 	return embedding;
+}
+
+bool
+fvw_crop_from_datum(Datum image, FvwChannels channels, FvwImage *crop, FvwProblem *problem)
+{
+	const bytea *bytes = DatumGetByteaPP(image);
+
+	return fvw_crop_decode(
+		(const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), channels, crop, problem);
+}
+
+FvwImage
+fvw_crop_of(Datum image, FvwChannels channels)
+{
+	FvwImage crop;
+	FvwProblem problem;
+
+	if (!fvw_crop_from_datum(image, channels, &crop, &problem))
+		fvw_raise(&problem);
+	return crop;
+}
+
+bool
+fvw_frame_from_datum(const FvwSettings *settings, Datum value, FvwFrame *frame, FvwProblem *problem)
+{
+	FvwEmbedding embedding;
+
+	if (settings->method->input == FVW_IMAGES)
+		return fvw_crop_from_datum(value, FVW_GREY, &frame->image, problem);
+	if (!fvw_embedding_from_datum(value, &embedding, problem))
+		return false;
+	frame->embedding = embedding.values;
+	frame->dimensions = embedding.dimensions;
+	return settings->dimensions == FVW_UNSET || embedding.dimensions == settings->dimensions ||
+		   fvw_problem(problem, FVW_BAD_DATA, "One codebook serves the embeddings of one model.",
+			   "embedding has %d values, but the codebook's have %d", embedding.dimensions,
+			   settings->dimensions);
+}
+
+void
+fvw_raise_at(const char *place, const FvwProblem *problem)
+{
+	fvw_fail(problem->kind, problem->hint, "%s: %s", place, problem->message);
+}
+
+FvwSignature
+fvw_signature_from_datum(Datum value)
+{
+	const bytea *bytes = DatumGetByteaPP(value);
+
+	return fvw_signature_read((const uint8 *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
+}
+
+FvwSift
+fvw_sift_from_datum(Datum value)
+{
+	const bytea *stored = DatumGetByteaPP(value);
+
+	return fvw_sift_read((const uint8 *) VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored));
 }

@@ -1,13 +1,38 @@
-/* Comparing facesift values, and their keypoints and matches as rows. */
+/* The type facesift: finding keypoints, comparing them, and making words of them. */
 #include "postgres.h"
 
 #include <math.h>
 
 #include "catalog/pg_type.h"
+#include "utils/builtins.h"
 
+#include "feature/sift_detect.h"
 #include "feature/sift_match.h"
-#include "pg/results.h"
-#include "pg/sift_type.h"
+#include "method/sift_words.h"
+#include "pg/calls.h"
+#include "pg/encoder.h"
+#include "pg/values.h"
+#include "pg/varlena.h"
+
+FVW_INPUT_AS_BYTEA(facesift, fvw_sift_from_datum)
+
+PG_FUNCTION_INFO_V1(facevw_sift);
+Datum
+facevw_sift(PG_FUNCTION_ARGS)
+{
+	double min_contrast = PG_GETARG_FLOAT8(1);
+	FvwWriter stored = fvw_varlena_begin();
+
+	if (!(min_contrast > 0 && min_contrast <= 1))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("min_contrast must be above 0 and at most 1, not %g", min_contrast));
+
+	FvwImage crop = fvw_crop_of(PG_GETARG_DATUM(0), FVW_GREY);
+
+	fvw_sift_detect(&crop, min_contrast, &stored);
+	pfree(crop.pixels);
+	return fvw_varlena_finish(&stored);
+}
 
 static double
 checked_max_shift(double max_shift)
@@ -98,4 +123,37 @@ facevw_sift_matches(PG_FUNCTION_ARGS)
 		fvw_add_row(rows, values);
 	}
 	return 0;
+}
+
+static const FvwCachedCodebook *
+open_codebook(FunctionCallInfo fcinfo)
+{
+	const text *name = PG_GETARG_TEXT_PP(0);
+	const FvwCachedCodebook *codebook = fvw_cache_open(fcinfo, name);
+	const FvwMethod *method = codebook->codebook.settings.method;
+
+	if (method != &fvw_sift_method)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("codebook \"%s\" has the method %s, which does not use keypoints",
+				text_to_cstring(name), method->name),
+			errhint("Train a codebook with method => 'sift'."));
+	return codebook;
+}
+
+PG_FUNCTION_INFO_V1(facevw_sift_words);
+Datum
+facevw_sift_words(PG_FUNCTION_ARGS)
+{
+	FvwEncoder encoder = fvw_encoder_begin(open_codebook(fcinfo));
+
+	fvw_encoder_add_frames(&encoder, (FvwFrames){PG_GETARG_DATUM(1), FVW_KEYPOINTS});
+	PG_RETURN_ARRAYTYPE_P(fvw_encoder_words(&encoder));
+}
+
+PG_FUNCTION_INFO_V1(facevw_sift_query);
+Datum
+facevw_sift_query(PG_FUNCTION_ARGS)
+{
+	return fvw_encode_probe(
+		fcinfo, open_codebook(fcinfo), (FvwFrames){PG_GETARG_DATUM(1), FVW_KEYPOINTS});
 }

@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "pg/results.h"
+#include "pg/calls.h"
 
 #include "access/htup_details.h"
 #include "funcapi.h"
@@ -9,6 +9,25 @@
 #include "utils/lsyscache.h"
 
 #define MOST_COLUMNS 16
+
+Datum
+fvw_required_argument(FunctionCallInfo fcinfo, int place, const char *name, const char *hint)
+{
+	if (PG_ARGISNULL(place))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not be NULL", name),
+			errhint("%s", hint));
+	return PG_GETARG_DATUM(place);
+}
+
+MemoryContext
+fvw_group_memory(FunctionCallInfo fcinfo)
+{
+	MemoryContext memory;
+
+	if (!AggCheckCallContext(fcinfo, &memory))
+		elog(ERROR, "an aggregate's step was called outside an aggregate");
+	return memory;
+}
 
 Datum
 fvw_array_of(Oid type, const void *numbers, int count)
