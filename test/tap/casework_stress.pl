@@ -82,6 +82,8 @@ my @calls = (
 	q{casework_internal.coverage(CASE)}, q{casework_internal.find_frame(CASE, TRACK, 0, 'p', 'W-NUMBER')},
 	q{casework.describe_camera(CASE, 'c', 'gate', 'UTC', 'NUMBER s')}, "casework_internal.log_sheet($search, 'f')",
 	"count(*) FROM casework_internal.hand_over($ask)", "casework_internal.log_manifest($search, 'ab')",
+	"casework.browse($ask)", "casework.browse($ask, person => 'pNUMBER')", "casework.show_source($ask, 'file NUMBER', 0, 9)",
+	"count(*) FROM casework.show_candidates($search)", "length(casework.show_probe($search))",
 	"casework.show_search($search)", "length(casework.report($search))",
 	q{'verified', casework.verify_log(CASE, casework.log_head(CASE))}, q{casework.log_problems(CASE)},
 	(map { "count(v::text) FROM casework.$_ v" } qw(cases members sources tracks frames log searches results verdicts watch_list observations coverage)));

@@ -8,7 +8,7 @@ COMMENT ON FUNCTION revise IS 'makes a corrected track new to the watch list';
 
 CREATE FUNCTION casework.add_face(
     case_name text, source text, track text, image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL,
-    seconds float8 DEFAULT NULL, box box DEFAULT NULL)
+    seconds float8 DEFAULT NULL, box box DEFAULT NULL, stream integer DEFAULT 1)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_case(case_name, '{investigator}');
@@ -16,7 +16,7 @@ DECLARE
     stored tracks := (SELECT t FROM tracks t WHERE case_id = it.case_id AND name = track);
     faces facevw_internal.face[] := ARRAY[facevw_internal.face(
         track, (SELECT coalesce(max(frame), 0) + 1 FROM frames WHERE track_id = stored.track_id),
-        NULL, image, embedding::real[], seconds, box)];
+        NULL, image, embedding::real[], seconds, box, stream => stream)];
     id bigint;
 BEGIN
     IF stored.source_id <> in_source THEN

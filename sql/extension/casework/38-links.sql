@@ -88,7 +88,20 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION barred_pictures IS 'for each person, the pictures that somebody has found not to be theirs';
 
-CREATE FUNCTION links_of(of_case integer, of_person text DEFAULT NULL)
+CREATE FUNCTION suggested_links(of_case integer, person_ids text[], track_ids bigint[]) RETURNS SETOF person_tracks
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM person_tracks WHERE num_nonnulls(person_ids, track_ids) = 0 AND case_id = of_case AND link = 'suggested'
+    UNION ALL
+    SELECT l.* FROM (SELECT DISTINCT unnest(person_ids)) given (id), LATERAL (SELECT * FROM person_tracks WHERE person_id = id OFFSET 0) l
+    WHERE link = 'suggested'
+    UNION ALL
+    SELECT l.* FROM unnest(track_ids) id, LATERAL (SELECT * FROM person_tracks WHERE track_id = id OFFSET 0) l
+    WHERE link = 'suggested' AND case_id = of_case;
+END;
+COMMENT ON FUNCTION suggested_links IS 'what grouping has suggested for these persons, for these tracks, or in the whole case';
+
+CREATE FUNCTION links_of(of_case integer, person_ids text[] DEFAULT NULL, track_ids bigint[] DEFAULT NULL)
 RETURNS TABLE (person_id text, track_id bigint, link text, is_disputed boolean)
 LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 #variable_conflict use_column
@@ -98,16 +111,16 @@ BEGIN
         SELECT person_id, picture, CASE WHEN is_confirmed THEN 'confirmed' ELSE 'investigator' END AS link
         FROM pictures_of(of_case, NULL) WHERE is_track_of(of_case, picture)
     ), links AS (
-        TABLE firm
+        SELECT * FROM firm WHERE (person_id = ANY (person_ids) OR picture = ANY (track_ids)) OR num_nonnulls(person_ids, track_ids) = 0
         UNION ALL
-        SELECT person_id, track_id, link FROM person_tracks l
-        WHERE case_id = of_case AND link = 'suggested' AND NOT EXISTS (SELECT FROM firm WHERE picture = l.track_id)
+        SELECT person_id, track_id, link FROM suggested_links(of_case, person_ids, track_ids) l
+        WHERE NOT EXISTS (SELECT FROM firm WHERE picture = l.track_id)
     )
     SELECT person_id, picture, link, b.picture IS NOT NULL
     FROM links LEFT JOIN barred_pictures(of_case) b USING (person_id, picture)
-    WHERE (b.picture IS NULL OR link <> 'suggested') AND person_id = coalesce(of_person, person_id);
+    WHERE b.picture IS NULL OR link <> 'suggested';
 END $$;
-COMMENT ON FUNCTION links_of IS 'the tracks of a case''s persons, or of one, with the kind of each link';
+COMMENT ON FUNCTION links_of IS 'the tracks of all of a case''s persons, or of some persons or some tracks, with the kind of each link';
 
 -- A track that is firmly a person's goes with that person. The others of its group follow it, unless they are barred.
 CREATE FUNCTION by_person(of_case integer, track_ids bigint[], leaders integer[])

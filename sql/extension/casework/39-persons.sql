@@ -34,7 +34,7 @@ COMMENT ON FUNCTION set_link IS 'gives a track to a person, or takes it away for
 
 CREATE FUNCTION with_suggested(who persons) RETURNS bigint[] LANGUAGE sql STABLE
 RETURN ARRAY(SELECT picture FROM pictures_of(who.case_id, ARRAY[who.person_id])
-             UNION SELECT track_id FROM links_of(who.case_id, who.person_id));
+             UNION SELECT track_id FROM links_of(who.case_id, ARRAY[who.person_id]));
 COMMENT ON FUNCTION with_suggested IS 'all of a person''s pictures, whatever their link';
 
 CREATE FUNCTION refuse_if_apart(who persons, own bigint[], others bigint[], what text) RETURNS void LANGUAGE plpgsql STABLE AS $$

@@ -30,11 +30,20 @@ BEGIN ATOMIC
     SELECT * FROM sources WHERE case_id = of_case;
 END;
 
+CREATE FUNCTION view_source_status(examinations jsonb) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN coalesce((SELECT status FROM facevw_internal.examined_files(ARRAY(
+    SELECT ROW(NULL, e ->> 'status', e -> 'settings', NULL)::facevw_internal.examination
+    FROM jsonb_array_elements(examinations) e WHERE e ? 'status'))), 'not recorded');
+
+CREATE FUNCTION view_source_tracks(of_source bigint) RETURNS integer LANGUAGE sql STABLE
+RETURN (SELECT count(*) FROM tracks WHERE source_id = of_source);
+
 CREATE VIEW casework.sources AS
 SELECT c.name AS case_name, s.name AS source, encode(s.sha256, 'hex') AS sha256, s.camera, s.location,
        s.recording_start, s.time_zone, extract(epoch FROM s.clock_correction)::float8 AS clock_correction_seconds,
        s.started_at, s.hold, s.keep_until, s.metadata::text, s.examinations::text,
-       extract(epoch FROM s.utc_offset)::float8 AS utc_offset_seconds, s.correction_basis
+       extract(epoch FROM s.utc_offset)::float8 AS utc_offset_seconds, s.correction_basis,
+       view_source_status(s.examinations) AS status, view_source_tracks(s.source_id) AS tracks
 FROM view_cases('{manager,investigator,auditor,reader}') c, view_sources(c.case_id) s;
 COMMENT ON VIEW casework.sources IS 'videos, photos and folders, with where and when they were recorded';
 

@@ -1,22 +1,5 @@
 -- A logged question as one HTML page.
 
--- The whitened method's patches are two cells wide and high, overlap, and stand for their mirror
--- twins too.
-CREATE FUNCTION heat_cells(regions integer[], method text, grid integer)
-RETURNS TABLE (x integer, y integer, side integer, heat float8) LANGUAGE sql IMMUTABLE
-BEGIN ATOMIC
-    WITH region (number, hits) AS (
-        SELECT regions[i][1], regions[i][2] FROM generate_subscripts(regions, 1) i
-    )
-    SELECT number % grid, number / grid, grid, hits::float8 FROM region WHERE method <> 'whitened' AND grid > 0
-    UNION ALL
-    SELECT x, y, 8, avg(hits)
-    FROM region, generate_series(0, 7) x, generate_series(0, 7) y
-    WHERE method = 'whitened' AND y - number / 4 IN (0, 1) AND least(x, 7 - x) - number % 4 IN (0, 1)
-    GROUP BY x, y;
-END;
-COMMENT ON FUNCTION heat_cells IS 'the hits in each cell of a square grid over the face';
-
 CREATE FUNCTION heat_map(r results, summary jsonb, hottest float8) RETURNS text LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT format('<figure><svg class="heat" viewBox="0 0 %1$s %1$s"><image width="%1$s" height="%1$s" '
@@ -24,7 +7,7 @@ BEGIN ATOMIC
                   min(side), view_picture(NULL, r.frame_id, true),
                   string_agg(format('<rect x="%s" y="%s" width="1" height="1" opacity="%s"/>',
                                     x, y, round((0.75 * heat / hottest)::numeric, 2)), '' ORDER BY y, x))
-    FROM heat_cells(r.regions, summary ->> 'method', (summary ->> 'grid')::integer)
+    FROM facevw_internal.heat_cells(r.regions, summary ->> 'method', (summary ->> 'grid')::integer)
     HAVING count(*) > 0;
 END;
 COMMENT ON FUNCTION heat_map IS 'a figure of where a candidate shares words with the probe';
@@ -143,7 +126,7 @@ BEGIN
     END IF;
     PERFORM log_printing(logged, 'report');
     SELECT greatest(max(heat), 1) INTO hottest
-    FROM results, heat_cells(regions, logged.summary ->> 'method', (logged.summary ->> 'grid')::integer)
+    FROM results, facevw_internal.heat_cells(regions, logged.summary ->> 'method', (logged.summary ->> 'grid')::integer)
     WHERE entry = search;
 
     RETURN page(format('Candidate list, case %s: %s', it.name, search), format($body$<header><dl>%s</dl>%s</header>

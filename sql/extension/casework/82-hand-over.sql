@@ -17,7 +17,7 @@ CREATE FUNCTION exhibits_of(of_case integer, of_person text) RETURNS exhibit[] L
 BEGIN ATOMIC
     WITH linked AS (
         SELECT (SELECT label FROM persons WHERE person_id = l.person_id), l.link, l.is_disputed, l.track_id
-        FROM links_of(of_case, of_person) l WHERE l.link <> 'suggested'
+        FROM links_of(of_case, nullif(ARRAY[of_person], '{NULL}')) l WHERE l.link <> 'suggested'
     ), chosen AS (
         TABLE linked
         UNION SELECT NULL AS label, 'confirmed' AS link, false, id
@@ -117,7 +117,7 @@ DECLARE
     about json := json_build_object(
         'case', it.name, 'person', person.label, 'purpose', logged.purpose, 'authorisation', logged.authorisation,
         'made_by', logged.actor, 'made_on', local_time(logged.started_at, 'UTC'), 'exhibits', cardinality(exhibits),
-        'suggestions_left_out', (SELECT count(*) FROM links_of(it.case_id, person.person_id) WHERE link = 'suggested'),
+        'suggestions_left_out', (SELECT count(*) FROM links_of(it.case_id, nullif(ARRAY[person.person_id], '{NULL}')) WHERE link = 'suggested'),
         'method', it.method, 'model', it.model, 'codebook_digest', logged.summary -> 'codebook_digest',
         'facevw', (SELECT extversion FROM pg_extension WHERE extname = 'facevw_casework'),
         'postgresql', current_setting('server_version'), 'log_entry', logged.entry, 'log_head', head_of(it.case_id));

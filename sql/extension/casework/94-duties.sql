@@ -38,8 +38,9 @@ BEGIN
             (everybody, 'EXECUTE', 'routine in casework_store', '{view_%}'),
             ('facevw_casework, ' || everybody, 'EXECUTE', 'routine in casework', '{face, spreadsheet_text}'),
 
-            ('facevw_reader', 'EXECUTE', 'routine in casework', '{show_search}'),
-            ('facevw_auditor', 'EXECUTE', 'routine in casework', '{log_head, log_problems, verify_log, show_search, report}'),
+            ('facevw_reader', 'EXECUTE', 'routine in casework', '{show_search, show_probe, show_candidates}'),
+            ('facevw_auditor', 'EXECUTE', 'routine in casework', '{log_head, log_problems, verify_log, show_search,
+                show_probe, show_candidates, report}'),
             ('facevw_manager', 'EXECUTE', 'routine in casework', '{open_case, close_case, reopen_case, assign, unassign,
                 unwatch, place_hold, release_hold, set_retention, erase_case, erase_source, erase_track, erase_searches,
                 erase_person, erase_expired, admit_source, purge, log_head, log_problems, verify_log,
@@ -51,7 +52,8 @@ BEGIN
                 describe_source, describe_track, split_track, keep_apart, mark_track,
                 search, search_references, appearances, best_per_person, group_tracks, in_both, companions,
                 add_person, describe_person, link_track, unlink_track, merge_persons, split_person, suggest_persons,
-                watch, unwatch, check_watch_list, settle_hit, show_track, show_search, request_review, report}'),
+                watch, unwatch, check_watch_list, settle_hit, request_review, report,
+                browse, show_track, show_source, show_search, show_probe, show_candidates}'),
             ('facevw_investigator', 'EXECUTE', 'routine in casework_internal', '{open_gallery, gallery_model, check_file,
                 add_file, add_faces, name_photo, search_gallery, coverage, log_sheet, find_frame, hand_over, log_manifest,
                 start_move, frames_to_move, keep_moved, finish_move}')

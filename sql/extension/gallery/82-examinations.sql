@@ -13,20 +13,27 @@ CREATE TYPE facevw_internal.examination AS (file text, status text, settings jso
 COMMENT ON TYPE facevw_internal.examination IS 'internal: how far one examination has covered its file';
 
 -- The examinations come oldest first. The last one that was asked for the whole file says if it is complete.
+CREATE FUNCTION facevw_internal.examined_files(examinations facevw_internal.examination[])
+RETURNS TABLE (status text, smallest_face integer) LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT CASE WHEN every(status = 'unreadable') THEN 'unreadable'
+                WHEN max(ordinality) FILTER (WHERE status = 'complete' AND asked_for_all)
+                     > coalesce(max(ordinality) FILTER (WHERE status = 'partial' AND asked_for_all), 0) THEN 'complete'
+                ELSE 'partial' END, max(smallest_face)
+    FROM unnest(examinations) WITH ORDINALITY e, LATERAL (SELECT (settings ?| '{from,to,region}') IS NOT TRUE) scope (asked_for_all)
+    GROUP BY file;
+END;
+COMMENT ON FUNCTION facevw_internal.examined_files IS 'internal: how far each file has been covered by all its examinations';
+
 CREATE FUNCTION facevw_internal.describe_coverage(examinations facevw_internal.examination[]) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT 'Files searched: ' || count(*) FILTER (WHERE is_read)::text
-        || ', of which ' || count(*) FILTER (WHERE is_read AND NOT is_whole)::text
-        || ' read only in part. Unreadable: ' || count(*) FILTER (WHERE NOT is_read)::text
+    SELECT 'Files searched: ' || count(*) FILTER (WHERE status <> 'unreadable')::text
+        || ', of which ' || count(*) FILTER (WHERE status = 'partial')::text
+        || ' read only in part. Unreadable: ' || count(*) FILTER (WHERE status = 'unreadable')::text
         || coalesce('. In some or all, faces under ' || max(smallest_face)::text || ' pixels were not looked for', '')
         || '. A person who is not listed may still be there.'
-    FROM (SELECT bool_or(status <> 'unreadable') AS is_read, max(smallest_face) AS smallest_face,
-                 (max(ordinality) FILTER (WHERE status = 'complete' AND asked_for_all)
-                  > coalesce(max(ordinality) FILTER (WHERE status = 'partial' AND asked_for_all), 0)) IS TRUE AS is_whole
-          FROM unnest(examinations) WITH ORDINALITY e,
-               LATERAL (SELECT (settings ?| '{from,to,region}') IS NOT TRUE) scope (asked_for_all)
-          GROUP BY file) files;
+    FROM facevw_internal.examined_files(examinations);
 END;
 COMMENT ON FUNCTION facevw_internal.describe_coverage IS 'internal: what a reader of a search must know of its files';
 
