@@ -8,4 +8,10 @@
  */
 extern int fvw_open_original(const char *given, const char *stored, const char *expected);
 
+/* Makes it also look below this folder, for a file that has moved and kept its name. */
+extern void fvw_seek_originals_in(const char *folder);
+
+/* Makes this process, and those that it starts, hash a file again only when it has changed. */
+extern void fvw_remember_originals(void);
+
 #endif
