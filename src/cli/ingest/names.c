@@ -106,6 +106,8 @@ take_row(Reader *reader)
 
 	if (*file == '\0' || *row.person == '\0')
 		refuse_row(reader, fvw_format("the %s is missing", *file == '\0' ? "file" : "person"));
+	else if (strstr(path + strlen(reader->folder), "/../") != NULL)
+		refuse_row(reader, fvw_format("%s is not within the folder", file));
 	else if (strlen(row.person) > MAX_LABEL_BYTES)
 		refuse_row(reader, fvw_format("the person is longer than %d bytes", MAX_LABEL_BYTES));
 	else if (descriptor < 0 || !fvw_digest_file(descriptor, row.digest))
