@@ -12,5 +12,6 @@ extern FvwExitCode fvw_export_command(int argc, char **argv);
 extern FvwExitCode fvw_handover_command(int argc, char **argv);
 extern FvwExitCode fvw_models_command(int argc, char **argv);
 extern FvwExitCode fvw_report_command(int argc, char **argv);
+extern FvwExitCode fvw_serve_command(int argc, char **argv);
 
 #endif

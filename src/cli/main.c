@@ -17,6 +17,7 @@ static const Command commands[] = {
 	{"ingest", "find the faces in videos and photos, and make them searchable", fvw_ingest_command},
 	{"search", "list the candidates for the face in a photo or clip", fvw_search_command},
 	{"export", "write a candidate's original frame and the clip around it", fvw_export_command},
+	{"serve", "show cases and searches in the browser", fvw_serve_command},
 	{"models", "list, install and check the face models", fvw_models_command},
 	{"load", "copy a folder of face crops into a table", fvw_load_command},
 	{"report", "write a case's logged search as an HTML file", fvw_report_command},

@@ -6,9 +6,10 @@ static FvwExitCode
 say_what_to_install(const char *command)
 {
 	fvw_fatal(
-		"\"facevw %s\" needs FFmpeg, libvips and libzip, which were missing when it was built. "
-		"On Debian: apt-get install pkg-config libavformat-dev libavcodec-dev "
-		"libswscale-dev libvips-dev libzip-dev; then make install, and make models",
+		"\"facevw %s\" needs FFmpeg and other libraries, which were missing when it was built. "
+		"On Debian: apt-get install pkg-config libavformat-dev libavcodec-dev libswscale-dev "
+		"libvips-dev libzip-dev libcsv-dev libmicrohttpd-dev libjansson-dev; then make install, "
+		"and make models",
 		command);
 }
 
@@ -38,6 +39,12 @@ fvw_handover_command(int argc, char **argv)
 
 FvwExitCode
 fvw_models_command(int argc, char **argv)
+{
+	return say_what_to_install(argv[0]);
+}
+
+FvwExitCode
+fvw_serve_command(int argc, char **argv)
 {
 	return say_what_to_install(argv[0]);
 }

@@ -8,7 +8,7 @@
 #include "cli/support/digest.h"
 #include "cli/support/text.h"
 
-#define PROBE ", decode($2, 'base64'), ARRAY(SELECT one::real[] FROM unnest($3::text[]) one), $4"
+#define PROBE ", decode($2, 'base64'), $3, $4"
 #define PURPOSE_AND_ORIGIN ", $5, $6, $7, $8, $9, $10"
 #define REFERENCES_AND_MODEL ", $11, $12"
 

@@ -39,6 +39,7 @@ typedef struct Scene
 	FvwExamination examination;
 	Face *faces;
 	int face_count;
+	char sha256[FVW_DIGEST_TEXT_SIZE];
 } Scene;
 
 static Face *
@@ -135,12 +136,14 @@ has_second_face(const Scene *scene)
 			   2 * scene->faces[1].prominence >= scene->faces[0].prominence);
 }
 
+/* It names what could not be read. */
 static Scene
 find_faces(
-	const char *path, const FvwFinder *finder, const FvwFootageOptions *options, char *sha256)
+	const char *path, int descriptor, const FvwFinder *finder, const FvwFootageOptions *options)
 {
 	FvwExamineSettings settings = fvw_examine_settings("search", options);
-	int jobs = fvw_job_count("search", options), descriptor = fvw_open_regular(path);
+	int jobs = fvw_job_count("search", options);
+	char sha256[FVW_DIGEST_TEXT_SIZE];
 
 	if (descriptor < 0 || !fvw_digest_file(descriptor, sha256))
 		fvw_fatal("cannot read \"%s\": %s", path, strerror(errno));
@@ -157,7 +160,10 @@ find_faces(
 		free_scene(&scene);
 		scene = examine(finder, jobs, descriptor, settings);
 	}
-	close(descriptor);
+	memcpy(scene.sha256, sha256, sizeof(sha256));
+	fvw_warn_of_gaps(path, &scene.examination.facts);
+	if (scene.examination.frames_examined == 0)
+		fvw_warn("%s: %s", path, scene.examination.problem.message);
 	return scene;
 }
 
@@ -187,36 +193,67 @@ list_faces(const Scene *scene)
 	}
 }
 
-static char *
-embeddings_of(const Face *face)
+char *
+fvw_embeddings_literal(const float *values, int count, int dimensions)
 {
 	char *literal = NULL;
-	int dimensions = face->best.face.dimensions;
 
-	for (int frame = 0; frame < face->frame_count; frame++)
+	for (int frame = 0; frame < count; frame++)
 	{
-		fvw_append(&literal, "%s\"{", frame == 0 ? "{" : ",");
+		fvw_append(&literal, "%s{", frame == 0 ? "{" : ",");
 		for (int i = 0; i < dimensions; i++)
-			fvw_append(&literal, "%s%.9g", i == 0 ? "" : ",", face->frames[frame * dimensions + i]);
-		fvw_append(&literal, "}\"");
+			fvw_append(&literal, "%s%.9g", i == 0 ? "" : ",", values[frame * dimensions + i]);
+		fvw_append(&literal, "}");
 	}
 	fvw_append(&literal, "}");
 	return literal;
+}
+
+static FvwProbe
+probe_of(const char *path, const Scene *scene, const Face *face)
+{
+	FvwProbe probe = {path,
+		fvw_embeddings_literal(face->frames, face->frame_count, face->best.face.dimensions),
+		fvw_face_png(&face->best.face), place_of(scene, face), face->best.face.box, face->best.time,
+		face->is_doubtful};
+
+	memcpy(probe.sha256, scene->sha256, sizeof(probe.sha256));
+	return probe;
+}
+
+bool
+fvw_probe_each(const char *name, int descriptor, const FvwFinder *finder,
+	const FvwFootageOptions *options, FvwProbeVisitor *visit, void *state)
+{
+	Scene scene = find_faces(name, descriptor, finder, options);
+
+	for (int i = 0; i < scene.face_count; i++)
+	{
+		FvwProbe probe = probe_of(name, &scene, &scene.faces[i]);
+
+		visit(&probe, state);
+		fvw_probe_free(&probe);
+	}
+	free_scene(&scene);
+	return scene.examination.frames_examined > 0;
 }
 
 FvwExitCode
 fvw_probe_read(const char *path, const FvwFinder *finder, const FvwFootageOptions *options,
 	int face, FvwProbe *probe)
 {
-	char sha256[FVW_DIGEST_TEXT_SIZE];
-	Scene scene = find_faces(path, finder, options, sha256);
+	int descriptor = fvw_open_regular(path);
+	Scene scene = find_faces(path, descriptor, finder, options);
 	const FvwExamination *examination = &scene.examination;
 	FvwExitCode code = FVW_EXIT_BAD_INPUT;
 
-	fvw_warn_of_gaps(path, &examination->facts);
+	close(descriptor);
 	if (examination->frames_examined == 0)
-		fvw_warn("%s: %s", path, examination->problem.message);
-	else if (scene.face_count == 0 || (face == 0 && !has_clear_face(&scene)))
+	{
+		free_scene(&scene);
+		return code;
+	}
+	if (scene.face_count == 0 || (face == 0 && !has_clear_face(&scene)))
 	{
 		fvw_warn("%s: no face found (--min-face looks for ones under %d pixels)", path,
 			examination->smallest_face);
@@ -231,11 +268,7 @@ fvw_probe_read(const char *path, const FvwFinder *finder, const FvwFootageOption
 	}
 	else
 	{
-		const Face *chosen = &scene.faces[face > 0 ? face - 1 : 0];
-
-		*probe = (FvwProbe){path, embeddings_of(chosen), fvw_face_png(&chosen->best.face),
-			place_of(&scene, chosen), chosen->best.face.box, chosen->best.time};
-		memcpy(probe->sha256, sha256, sizeof(sha256));
+		*probe = probe_of(path, &scene, &scene.faces[face > 0 ? face - 1 : 0]);
 		fvw_warn("the probe is the face %s (faces under %d pixels were not looked for)",
 			probe->place, examination->smallest_face);
 		code = FVW_EXIT_OK;

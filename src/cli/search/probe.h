@@ -12,11 +12,12 @@
 typedef struct FvwProbe
 {
 	const char *path;
-	char *embeddings; /* the literal of a text array, each element that of a real array */
+	char *embeddings; /* as fvw_embeddings_literal gives them */
 	FvwWriter image;  /* the best frame's face, as a PNG */
 	char *place;      /* says where that is */
 	FvwBox box;
 	double time;
+	bool is_doubtful;
 	char sha256[FVW_DIGEST_TEXT_SIZE]; /* of the file */
 } FvwProbe;
 
@@ -26,6 +27,15 @@ typedef struct FvwProbe
  */
 extern FvwExitCode fvw_probe_read(const char *path, const FvwFinder *finder,
 	const FvwFootageOptions *options, int face, FvwProbe *probe);
+
+typedef void FvwProbeVisitor(const FvwProbe *probe, void *state);
+
+/* Visits that whole list. Returns false, after saying why, if no picture could be read. */
+extern bool fvw_probe_each(const char *name, int descriptor, const FvwFinder *finder,
+	const FvwFootageOptions *options, FvwProbeVisitor *visit, void *state);
+
+/* Embeddings that follow each other, as the rows of an SQL array; from fvw_alloc. */
+extern char *fvw_embeddings_literal(const float *values, int count, int dimensions);
 
 extern void fvw_probe_free(FvwProbe *probe);
 

@@ -145,8 +145,8 @@ fvw_execute(PGconn *connection, const char *format, ...)
 	fvw_free(sql);
 }
 
-void
-fvw_begin(PGconn *connection, const char *mode)
+PGresult *
+fvw_try_to_begin(PGconn *connection, const char *mode)
 {
 	/* Without the check, a killed client's statement would run to its end and keep its locks. */
 	char *sql =
@@ -160,13 +160,18 @@ fvw_begin(PGconn *connection, const char *mode)
 	{
 		PQclear(result);
 		PQreset(connection);
-		if (PQstatus(connection) != CONNECTION_OK)
-			fvw_connection_failed(connection);
-		fvw_warn("the connection was lost, and has been made again");
-		result = PQexec(connection, sql);
+		if (PQstatus(connection) == CONNECTION_OK)
+			fvw_warn("the connection was lost, and has been made again");
+		result = PQstatus(connection) == CONNECTION_OK ? PQexec(connection, sql) : NULL;
 	}
-	PQclear(fvw_require_success(connection, result));
 	fvw_free(sql);
+	return result;
+}
+
+void
+fvw_begin(PGconn *connection, const char *mode)
+{
+	PQclear(fvw_require_success(connection, fvw_try_to_begin(connection, mode)));
 }
 
 char *

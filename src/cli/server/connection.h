@@ -29,6 +29,9 @@ extern bool fvw_takes_only_ascii(const PGconn *connection);
 /* Starts a transaction in one of these modes. A connection that was lost before is made again. */
 extern void fvw_begin(PGconn *connection, const char *mode);
 
+/* The same, but a failure only shows in the result. */
+extern PGresult *fvw_try_to_begin(PGconn *connection, const char *mode);
+
 /* The arguments after sql are the parameters, as text, ended by NULL. */
 extern PGresult *fvw_select(PGconn *connection, const char *sql, ...) __attribute__((sentinel));
 

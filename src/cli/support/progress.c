@@ -19,6 +19,8 @@ static struct
 	double start_time;
 	double draw_time;
 	int drawn_width;
+	FvwProgressReceiver *receiver; /* takes the place of the bar */
+	void *state;
 } bar;
 
 static double
@@ -54,10 +56,17 @@ draw(void)
 		fprintf(stderr, "\r%-*.*s", bar.drawn_width, terminal_columns() - 1, line) - 1;
 }
 
+void
+fvw_progress_redirect(FvwProgressReceiver *receiver, void *state)
+{
+	bar.receiver = receiver;
+	bar.state = state;
+}
+
 bool
 fvw_progress_is_visible(void)
 {
-	return isatty(STDERR_FILENO);
+	return bar.receiver != NULL || isatty(STDERR_FILENO);
 }
 
 void
@@ -73,12 +82,16 @@ void
 fvw_progress_advance(double amount)
 {
 	bar.done += amount;
-	if (bar.total > 0 && bar.done > 0 &&
-		(bar.drawn_width == 0 || now() - bar.draw_time >= REDRAW_SECONDS))
-	{
-		bar.draw_time = now();
+
+	bool was_erased = bar.receiver == NULL && bar.drawn_width == 0;
+
+	if (bar.total <= 0 || bar.done <= 0 || !(was_erased || now() - bar.draw_time >= REDRAW_SECONDS))
+		return;
+	bar.draw_time = now();
+	if (bar.receiver != NULL)
+		bar.receiver(fmin(bar.done / bar.total, 1), bar.state);
+	else
 		draw();
-	}
 }
 
 void

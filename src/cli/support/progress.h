@@ -4,6 +4,11 @@
 
 #include <stdbool.h>
 
+typedef void FvwProgressReceiver(double share, void *state);
+
+/* Tells the receiver how far the work is, instead of drawing the bar. */
+extern void fvw_progress_redirect(FvwProgressReceiver *receiver, void *state);
+
 /* Lets a command skip the work of finding its total. */
 extern bool fvw_progress_is_visible(void);
 

@@ -1,0 +1,79 @@
+#include "cli/serve/folders.h"
+
+#include <ftw.h>
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/host.h"
+#include "cli/serve/routes.h"
+#include "cli/support/text.h"
+
+char *
+fvw_path_within(char *const *folders, const char *name)
+{
+	char *path = fvw_original_name(name != NULL ? name : ""), *real = realpath(path, NULL);
+	char *found = NULL;
+
+	for (; real != NULL && found == NULL && *folders != NULL; folders++)
+	{
+		size_t length = strcmp(*folders, "/") == 0 ? 0 : strlen(*folders);
+
+		if (strncmp(real, *folders, length) == 0 && (real[length] == '/' || real[length] == '\0'))
+			found = fvw_format("%s", real);
+	}
+	free(real);
+	fvw_free(path);
+	return found;
+}
+
+static int
+remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	return remove(path);
+}
+
+void
+fvw_remove_folder(const char *path)
+{
+	nftw(path, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
+}
+
+static void
+add_entry(json_t *entries, const char *path)
+{
+	json_array_append_new(entries, json_pack("{s:o, s:b}", "path", fvw_json_name(path), "is_folder",
+									   g_file_test(path, G_FILE_TEST_IS_DIR)));
+}
+
+/* Without a path, this lists the person's folders themselves. */
+FvwReply
+fvw_post_folder(FvwRequest *request)
+{
+	const char *wanted = fvw_text_in(request->body, "path"), *name;
+	char *path = fvw_path_within(request->workbench->folders, wanted);
+	GDir *folder = path != NULL ? g_dir_open(path, 0, NULL) : NULL;
+
+	if (wanted != NULL && folder == NULL)
+	{
+		fvw_free(path);
+		return fvw_refuse(MHD_HTTP_FORBIDDEN, "Name it when you start facevw serve.",
+			"this is not a readable folder of yours");
+	}
+
+	json_t *entries = json_array();
+
+	for (char **each = request->workbench->folders; wanted == NULL && *each != NULL; each++)
+		add_entry(entries, *each);
+	while (folder != NULL && (name = g_dir_read_name(folder)) != NULL)
+	{
+		char *whole = g_build_filename(path, name, NULL);
+
+		add_entry(entries, whole);
+		g_free(whole);
+	}
+	if (folder != NULL)
+		g_dir_close(folder);
+	fvw_free(path);
+	return fvw_reply_json(MHD_HTTP_OK, entries);
+}
