@@ -13,7 +13,6 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "method/whitened_words.h"
 #include "pg/names.h"
 #include "pg/query.h"
 #include "pg/values.h"

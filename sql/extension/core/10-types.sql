@@ -13,20 +13,12 @@ CREATE TYPE facequery;
 
 CREATE FUNCTION facevw_internal.facequery_in(cstring) RETURNS facequery
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.facequery_in(cstring) IS 'reads the text form of a facequery';
-
 CREATE FUNCTION facevw_internal.facequery_out(facequery) RETURNS cstring
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.facequery_out(facequery) IS 'writes the text form of a facequery';
-
 CREATE FUNCTION facevw_internal.facequery_recv(internal) RETURNS facequery
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.facequery_recv(internal) IS 'reads the binary form of a facequery';
-
 CREATE FUNCTION facequery_send(facequery) RETURNS bytea
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facequery_send(facequery) IS 'writes the binary form of a facequery';
-
 CREATE TYPE facequery (
     INPUT = facevw_internal.facequery_in,
     OUTPUT = facevw_internal.facequery_out,

@@ -21,11 +21,9 @@ COMMENT ON FUNCTION facevw_rank(integer[], facequery) IS
 
 CREATE FUNCTION facevw_distance(words integer[], query facequery) RETURNS integer
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.rank_support;
-COMMENT ON FUNCTION facevw_distance(integer[], facequery) IS 'implementation of the <#> operator';
 
 CREATE FUNCTION facevw_matches(words integer[], query facequery) RETURNS boolean
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.rank_support;
-COMMENT ON FUNCTION facevw_matches(integer[], facequery) IS 'implementation of the @@ operator';
 
 CREATE FUNCTION facevw_explain(words integer[], query facequery)
     RETURNS TABLE (region integer, hits integer)

@@ -29,5 +29,4 @@ CREATE OPERATOR CLASS facevw_ops FOR TYPE integer[] USING gin AS
     FUNCTION 6 facevw_internal.gin_consistent,
     STORAGE integer;
 COMMENT ON OPERATOR CLASS facevw_ops USING gin IS 'indexes facewords for @@ and <#>';
-COMMENT ON OPERATOR FAMILY facevw_ops USING gin IS 'indexes facewords for @@ and <#>';
 

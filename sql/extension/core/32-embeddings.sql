@@ -6,7 +6,6 @@ COMMENT ON FUNCTION facevw_internal.cosine_support IS 'planner support: the cost
 
 CREATE FUNCTION facevw_cosine_distance(real[], real[]) RETURNS double precision
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT facevw_internal.cosine_support;
-COMMENT ON FUNCTION facevw_cosine_distance(real[], real[]) IS 'implementation of the <=> operator';
 
 CREATE OPERATOR <=> (
     LEFTARG = real[], RIGHTARG = real[], FUNCTION = facevw_cosine_distance, COMMUTATOR = <=>);
@@ -19,25 +18,21 @@ COMMENT ON OPERATOR <=> (real[], real[]) IS 'the cosine distance, from 0 to 2';
 CREATE FUNCTION facevw_cosine_distance(real[], float8[]) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
 CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = float8[], FUNCTION = facevw_cosine_distance);
-COMMENT ON FUNCTION facevw_cosine_distance(real[], float8[]) IS 'implementation of the <=> operator';
 COMMENT ON OPERATOR <=> (real[], float8[]) IS 'the cosine distance, with the probe cast to real[]';
 
 CREATE FUNCTION facevw_cosine_distance(real[], numeric[]) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
 CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = numeric[], FUNCTION = facevw_cosine_distance);
-COMMENT ON FUNCTION facevw_cosine_distance(real[], numeric[]) IS 'implementation of the <=> operator';
 COMMENT ON OPERATOR <=> (real[], numeric[]) IS 'the cosine distance, with the probe cast to real[]';
 
 CREATE FUNCTION facevw_cosine_distance(real[], integer[]) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
 CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = integer[], FUNCTION = facevw_cosine_distance);
-COMMENT ON FUNCTION facevw_cosine_distance(real[], integer[]) IS 'implementation of the <=> operator';
 COMMENT ON OPERATOR <=> (real[], integer[]) IS 'the cosine distance, with the probe cast to real[]';
 
 CREATE FUNCTION facevw_cosine_distance(real[], smallint[]) RETURNS double precision
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN $1 <=> $2::real[];
 CREATE OPERATOR <=> (LEFTARG = real[], RIGHTARG = smallint[], FUNCTION = facevw_cosine_distance);
-COMMENT ON FUNCTION facevw_cosine_distance(real[], smallint[]) IS 'implementation of the <=> operator';
 COMMENT ON OPERATOR <=> (real[], smallint[]) IS 'the cosine distance, with the probe cast to real[]';
 
 CREATE FUNCTION facevw_internal.embedding_step(internal, real[]) RETURNS internal
@@ -50,7 +45,6 @@ COMMENT ON FUNCTION facevw_internal.embedding_step(internal, real[], real) IS 'i
 
 CREATE FUNCTION facevw_internal.embedding_final(internal) RETURNS real[]
 AS 'MODULE_PATHNAME', 'facevw_embedding_final' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION facevw_internal.embedding_final IS 'internal: finishes facevw_embedding';
 
 CREATE AGGREGATE facevw_embedding(embedding real[]) (
     SFUNC = facevw_internal.embedding_step, STYPE = internal, SSPACE = 4096,

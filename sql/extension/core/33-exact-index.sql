@@ -10,5 +10,4 @@ COMMENT ON ACCESS METHOD facevw IS 'exact search on embeddings';
 CREATE OPERATOR CLASS facevw_cosine_ops DEFAULT FOR TYPE real[] USING facevw AS
     OPERATOR 1 <=> (real[], real[]) FOR ORDER BY pg_catalog.float_ops;
 COMMENT ON OPERATOR CLASS facevw_cosine_ops USING facevw IS 'indexes embeddings for <=>';
-COMMENT ON OPERATOR FAMILY facevw_cosine_ops USING facevw IS 'indexes embeddings for <=>';
 

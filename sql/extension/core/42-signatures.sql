@@ -14,10 +14,6 @@ CREATE TYPE facesignature (
     RECEIVE = facevw_internal.facesignature_recv, SEND = facesignature_send, STORAGE = external
 );
 COMMENT ON TYPE facesignature IS 'a compact dense descriptor of a track';
-COMMENT ON FUNCTION facevw_internal.facesignature_in IS 'I/O';
-COMMENT ON FUNCTION facevw_internal.facesignature_out IS 'I/O';
-COMMENT ON FUNCTION facevw_internal.facesignature_recv IS 'I/O';
-COMMENT ON FUNCTION facesignature_send IS 'I/O';
 
 CREATE FUNCTION facevw_similarity(facesignature, facesignature) RETURNS real
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 50;

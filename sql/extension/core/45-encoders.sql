@@ -15,10 +15,6 @@ AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
 CREATE FUNCTION facevw_words(codebook text, embedding numeric[]) RETURNS facewords
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 100;
 COMMENT ON FUNCTION facevw_words(text, bytea) IS 'the words of one frame';
-COMMENT ON FUNCTION facevw_words(text, faceimage) IS 'the words of one frame';
-COMMENT ON FUNCTION facevw_words(text, real[]) IS 'the words of one frame';
-COMMENT ON FUNCTION facevw_words(text, float8[]) IS 'the words of one frame';
-COMMENT ON FUNCTION facevw_words(text, numeric[]) IS 'the words of one frame';
 
 CREATE FUNCTION facevw_query(codebook text, image bytea, min_rank integer DEFAULT 1) RETURNS facequery
 AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
@@ -33,10 +29,6 @@ AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAF
 CREATE FUNCTION facevw_query(codebook text, images bytea[], min_rank integer DEFAULT 1) RETURNS facequery
 AS 'MODULE_PATHNAME', 'facevw_frame_query' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 200;
 COMMENT ON FUNCTION facevw_query(text, bytea, integer) IS 'one frame as a probe';
-COMMENT ON FUNCTION facevw_query(text, faceimage, integer) IS 'one frame as a probe';
-COMMENT ON FUNCTION facevw_query(text, real[], integer) IS 'one frame as a probe';
-COMMENT ON FUNCTION facevw_query(text, float8[], integer) IS 'one frame as a probe';
-COMMENT ON FUNCTION facevw_query(text, numeric[], integer) IS 'one frame as a probe';
 COMMENT ON FUNCTION facevw_query(text, bytea[], integer) IS 'several frames of one person as a probe';
 
 CREATE FUNCTION facevw_signature_of(codebook text, frame anycompatible) RETURNS facesignature

@@ -12,15 +12,12 @@ COMMENT ON FUNCTION facevw_internal.track_step(internal, text, "any", integer)
 
 CREATE FUNCTION facevw_internal.track_words_final(internal) RETURNS facewords
 AS 'MODULE_PATHNAME', 'facevw_track_words_final' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.track_words_final IS 'internal: finishes facevw_track';
 
 CREATE FUNCTION facevw_internal.track_signature_final(internal) RETURNS facesignature
 AS 'MODULE_PATHNAME', 'facevw_track_signature_final' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.track_signature_final IS 'internal: finishes facevw_signature';
 
 CREATE FUNCTION facevw_internal.track_query_final(internal) RETURNS facequery
 AS 'MODULE_PATHNAME', 'facevw_track_query_final' LANGUAGE C STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.track_query_final IS 'internal: finishes facevw_track_query';
 
 CREATE AGGREGATE facevw_track(codebook text, image bytea) (STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_words_final, PARALLEL = SAFE);
@@ -33,10 +30,6 @@ CREATE AGGREGATE facevw_track(codebook text, embedding float8[]) (STYPE = intern
 CREATE AGGREGATE facevw_track(codebook text, embedding numeric[]) (STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_words_final, PARALLEL = SAFE);
 COMMENT ON AGGREGATE facevw_track(text, bytea) IS 'the words of a track''s frames';
-COMMENT ON AGGREGATE facevw_track(text, faceimage) IS 'the words of a track''s frames';
-COMMENT ON AGGREGATE facevw_track(text, real[]) IS 'the words of a track''s frames';
-COMMENT ON AGGREGATE facevw_track(text, float8[]) IS 'the words of a track''s frames';
-COMMENT ON AGGREGATE facevw_track(text, numeric[]) IS 'the words of a track''s frames';
 
 CREATE AGGREGATE facevw_signature(codebook text, image bytea) (STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_signature_final, PARALLEL = SAFE);
@@ -49,10 +42,6 @@ CREATE AGGREGATE facevw_signature(codebook text, embedding float8[]) (STYPE = in
 CREATE AGGREGATE facevw_signature(codebook text, embedding numeric[]) (STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_signature_final, PARALLEL = SAFE);
 COMMENT ON AGGREGATE facevw_signature(text, bytea) IS 'the signature of a track''s frames';
-COMMENT ON AGGREGATE facevw_signature(text, faceimage) IS 'the signature of a track''s frames';
-COMMENT ON AGGREGATE facevw_signature(text, real[]) IS 'the signature of a track''s frames';
-COMMENT ON AGGREGATE facevw_signature(text, float8[]) IS 'the signature of a track''s frames';
-COMMENT ON AGGREGATE facevw_signature(text, numeric[]) IS 'the signature of a track''s frames';
 
 CREATE AGGREGATE facevw_track_query(codebook text, image bytea) (STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_query_final, PARALLEL = SAFE);
@@ -65,10 +54,6 @@ CREATE AGGREGATE facevw_track_query(codebook text, embedding float8[]) (STYPE = 
 CREATE AGGREGATE facevw_track_query(codebook text, embedding numeric[]) (STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_query_final, PARALLEL = SAFE);
 COMMENT ON AGGREGATE facevw_track_query(text, bytea) IS 'a track''s frames as a probe';
-COMMENT ON AGGREGATE facevw_track_query(text, faceimage) IS 'a track''s frames as a probe';
-COMMENT ON AGGREGATE facevw_track_query(text, real[]) IS 'a track''s frames as a probe';
-COMMENT ON AGGREGATE facevw_track_query(text, float8[]) IS 'a track''s frames as a probe';
-COMMENT ON AGGREGATE facevw_track_query(text, numeric[]) IS 'a track''s frames as a probe';
 
 CREATE AGGREGATE facevw_track_query(codebook text, image bytea, min_rank integer) (
     STYPE = internal, SSPACE = 30000,
@@ -85,8 +70,4 @@ CREATE AGGREGATE facevw_track_query(codebook text, embedding float8[], min_rank 
 CREATE AGGREGATE facevw_track_query(codebook text, embedding numeric[], min_rank integer) (
     STYPE = internal, SSPACE = 30000,
     SFUNC = facevw_internal.track_step, FINALFUNC = facevw_internal.track_query_final, PARALLEL = SAFE);
-COMMENT ON AGGREGATE facevw_track_query(text, bytea, integer) IS 'a probe with a minimum rank';
-COMMENT ON AGGREGATE facevw_track_query(text, faceimage, integer) IS 'a probe with a minimum rank';
-COMMENT ON AGGREGATE facevw_track_query(text, real[], integer) IS 'a probe with a minimum rank';
-COMMENT ON AGGREGATE facevw_track_query(text, float8[], integer) IS 'a probe with a minimum rank';
-COMMENT ON AGGREGATE facevw_track_query(text, numeric[], integer) IS 'a probe with a minimum rank';
+COMMENT ON AGGREGATE facevw_track_query(text, bytea, integer) IS 'a track''s frames as a probe, with a minimum rank';

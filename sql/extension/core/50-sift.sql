@@ -16,10 +16,6 @@ CREATE TYPE facesift (
     RECEIVE = facevw_internal.facesift_recv, SEND = facesift_send, STORAGE = external
 );
 COMMENT ON TYPE facesift IS 'an image''s SIFT keypoints';
-COMMENT ON FUNCTION facevw_internal.facesift_in IS 'I/O';
-COMMENT ON FUNCTION facevw_internal.facesift_out IS 'I/O';
-COMMENT ON FUNCTION facevw_internal.facesift_recv IS 'I/O';
-COMMENT ON FUNCTION facesift_send IS 'I/O';
 
 CREATE FUNCTION facevw_sift(image bytea, min_contrast double precision DEFAULT 0.04)
 RETURNS facesift

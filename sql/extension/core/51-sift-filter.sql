@@ -62,7 +62,6 @@ BEGIN
     END IF;
     RETURN fit;
 END $$;
-COMMENT ON FUNCTION facevw_internal.sift_filter_final IS 'internal: finishes facevw_sift_filter';
 
 CREATE AGGREGATE facevw_sift_filter(shift double precision, correct boolean) (
     SFUNC = facevw_internal.sift_filter_step, STYPE = double precision[], INITCOND = '{0,0,0,0,0,0}',

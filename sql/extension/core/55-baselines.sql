@@ -14,10 +14,6 @@ CREATE TYPE facedescriptor (
     RECEIVE = facevw_internal.facedescriptor_recv, SEND = facedescriptor_send, STORAGE = external
 );
 COMMENT ON TYPE facedescriptor IS 'a track or a still as one of the baselines describes it';
-COMMENT ON FUNCTION facevw_internal.facedescriptor_in IS 'I/O';
-COMMENT ON FUNCTION facevw_internal.facedescriptor_out IS 'I/O';
-COMMENT ON FUNCTION facevw_internal.facedescriptor_recv IS 'I/O';
-COMMENT ON FUNCTION facedescriptor_send IS 'I/O';
 
 CREATE FUNCTION facevw_descriptor_kind(descriptor facedescriptor) RETURNS text
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
@@ -39,7 +35,6 @@ COMMENT ON FUNCTION facevw_internal.baseline_step(internal, bytea) IS 'internal:
 
 CREATE FUNCTION facevw_internal.nn_final(internal) RETURNS facedescriptor
 AS 'MODULE_PATHNAME', 'facevw_nn_final' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.nn_final IS 'internal: finishes facevw_nn';
 CREATE AGGREGATE facevw_nn(image bytea) (
     SFUNC = facevw_internal.baseline_step, STYPE = internal, SSPACE = 20000,
     FINALFUNC = facevw_internal.nn_final, PARALLEL = SAFE);
@@ -50,7 +45,6 @@ COMMENT ON FUNCTION facevw_nn_similarity IS 'the similarity of two values of fac
 
 CREATE FUNCTION facevw_internal.msm_final(internal) RETURNS facedescriptor
 AS 'MODULE_PATHNAME', 'facevw_msm_final' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.msm_final IS 'internal: finishes facevw_msm';
 CREATE AGGREGATE facevw_msm(image bytea) (
     SFUNC = facevw_internal.baseline_step, STYPE = internal, SSPACE = 20000,
     FINALFUNC = facevw_internal.msm_final, PARALLEL = SAFE);
@@ -61,7 +55,6 @@ COMMENT ON FUNCTION facevw_msm_similarity IS 'the similarity of two values of fa
 
 CREATE FUNCTION facevw_internal.best_shot_final(internal) RETURNS facedescriptor
 AS 'MODULE_PATHNAME', 'facevw_best_shot_final' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION facevw_internal.best_shot_final IS 'internal: finishes facevw_best_shot';
 CREATE AGGREGATE facevw_best_shot(image bytea) (
     SFUNC = facevw_internal.baseline_step, STYPE = internal, SSPACE = 20000,
     FINALFUNC = facevw_internal.best_shot_final, PARALLEL = SAFE);

@@ -138,30 +138,3 @@ CREATE OPERATOR CLASS facedescriptor_ops DEFAULT FOR TYPE facedescriptor USING b
     OPERATOR 1 <, OPERATOR 2 <=, OPERATOR 3 =, OPERATOR 4 >=, OPERATOR 5 >,
     FUNCTION 1 facevw_internal.facedescriptor_cmp;
 
--- The comments of all these objects.
-DO $$
-DECLARE
-    type text;
-    routine text;
-    operator text;
-BEGIN
-    FOREACH type IN ARRAY '{facequery, facesignature, facesift, facedescriptor}'::text[] LOOP
-        FOR routine, operator IN
-            VALUES ('eq', '='), ('ne', '<>'), ('lt', '<'), ('le', '<='), ('gt', '>'), ('ge', '>=')
-        LOOP
-            EXECUTE pg_catalog.format($sql$
-                COMMENT ON OPERATOR %3$s (%1$s, %1$s) IS 'compares the bytes';
-                COMMENT ON FUNCTION facevw_internal.%1$s_%2$s IS 'implementation of the %3$s operator';
-            $sql$, type, routine, operator);
-        END LOOP;
-        EXECUTE pg_catalog.format($sql$
-            COMMENT ON FUNCTION facevw_internal.%1$s_hash IS 'hash support';
-            COMMENT ON OPERATOR CLASS %1$s_ops USING hash IS 'makes = the equality of the type';
-            COMMENT ON OPERATOR FAMILY %1$s_ops USING hash IS 'makes = the equality of the type';
-            COMMENT ON FUNCTION facevw_internal.%1$s_cmp IS 'B-tree support';
-            COMMENT ON OPERATOR CLASS %1$s_ops USING btree IS 'sorts by the bytes';
-            COMMENT ON OPERATOR FAMILY %1$s_ops USING btree IS 'sorts by the bytes';
-        $sql$, type);
-    END LOOP;
-END $$;
-

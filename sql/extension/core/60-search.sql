@@ -71,9 +71,6 @@ CREATE FUNCTION facevw_search(
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
-COMMENT ON FUNCTION facevw_search(
-    regclass, text, faceimage, integer, integer, text[], name, name, name, name, integer)
-    IS 'the tracks most like a probe, best first';
 
 CREATE FUNCTION facevw_search(
     relation regclass, codebook text, probe bytea[], candidates integer DEFAULT 10,
@@ -82,9 +79,6 @@ CREATE FUNCTION facevw_search(
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
-COMMENT ON FUNCTION facevw_search(
-    regclass, text, bytea[], integer, integer, text[], name, name, name, name, integer)
-    IS 'the tracks most like a probe, best first';
 
 CREATE FUNCTION facevw_search(
     relation regclass, codebook text, probe real[], candidates integer DEFAULT 10,
@@ -93,9 +87,6 @@ CREATE FUNCTION facevw_search(
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
-COMMENT ON FUNCTION facevw_search(
-    regclass, text, real[], integer, integer, text[], name, name, name, name, integer)
-    IS 'the tracks most like a probe, best first';
 
 CREATE FUNCTION facevw_search(
     relation regclass, codebook text, probe float8[], candidates integer DEFAULT 10,
@@ -104,9 +95,6 @@ CREATE FUNCTION facevw_search(
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
-COMMENT ON FUNCTION facevw_search(
-    regclass, text, float8[], integer, integer, text[], name, name, name, name, integer)
-    IS 'the tracks most like a probe, best first';
 
 CREATE FUNCTION facevw_search(
     relation regclass, codebook text, probe numeric[], candidates integer DEFAULT 10,
@@ -115,6 +103,3 @@ CREATE FUNCTION facevw_search(
     min_rank integer DEFAULT NULL)
 RETURNS TABLE (place integer, track text, hits integer, similarity real)
 AS 'MODULE_PATHNAME' LANGUAGE C STABLE COST 1000 ROWS 10;
-COMMENT ON FUNCTION facevw_search(
-    regclass, text, numeric[], integer, integer, text[], name, name, name, name, integer)
-    IS 'the tracks most like a probe, best first';

@@ -4,8 +4,6 @@ ALTER DEFAULT PRIVILEGES IN SCHEMA facevw_internal REVOKE EXECUTE ON ROUTINES FR
 -- A view or a SQL-standard body is bound for good to the functions and operators that it names. If
 -- another role had put a closer overload in this schema, it would now run with the rights of every
 -- user of facevw. So the script fails if anything of ours depends on a foreign function or operator.
-SELECT pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
-
 DO $$
 DECLARE
     intruder text := (

@@ -1,5 +1,9 @@
-#include "method/grid_words.h"
-
+/*
+ * The methods of Herrmann and Beyerer, "Fast Face Recognition by Using an Inverted Index".
+ *
+ * Each region of the grid has a k-means vocabulary of its own. A frame gives each region's nearest
+ * word, and a track is the set of words that occur in any frame.
+ */
 #include <string.h>
 
 #include "base/arithmetic.h"

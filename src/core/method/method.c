@@ -3,10 +3,7 @@
 #include <strings.h>
 
 #include "base/arithmetic.h"
-#include "method/embedding_words.h"
-#include "method/grid_words.h"
 #include "method/sift_words.h"
-#include "method/whitened_words.h"
 
 static const FvwMethod *const methods[] = {&fvw_lbp_method, &fvw_ldp_method, &fvw_intensity_method,
 	&fvw_sift_method, &fvw_whitened_method, &fvw_embedding_method};

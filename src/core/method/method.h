@@ -103,6 +103,10 @@ struct FvwMethod
 	FvwInput input;
 };
 
+extern const FvwMethod fvw_lbp_method, fvw_ldp_method, fvw_intensity_method; /* grid_words.c */
+extern const FvwMethod fvw_whitened_method;
+extern const FvwMethod fvw_embedding_method;
+
 extern const FvwMethod *fvw_default_method(FvwInput input);
 
 /* An unknown name is an error. */

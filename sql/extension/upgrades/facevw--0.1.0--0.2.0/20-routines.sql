@@ -16,4 +16,4 @@ DROP FUNCTION
     facevw_track_step(internal, text, float8[]), facevw_track_step(internal, text, float8[], integer),
     facevw_track_step(internal, text, numeric[]), facevw_track_step(internal, text, numeric[], integer);
 
-\ir core/99-footer.sql
+\ir core/9[89]-*.sql
