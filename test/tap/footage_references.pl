@@ -3,7 +3,7 @@ use strict;
 use warnings;
 
 use Encode qw(decode encode);
-use Footage qw(start_footage facevw ffmpeg portrait write_file);
+use Footage qw(start_footage facevw ffmpeg own_models portrait write_file);
 use JSON::PP qw(decode_json);
 use Test::More;
 
@@ -58,8 +58,33 @@ for my $form (sort keys %saved)
 like(load("file,person\nblank.png,C-4\n1.png,C-5\n"), qr/^1 .*line 2: .*no face.*line 3: .*as person "C-1"/s,
 	'a photo without a face, and one of another person, are named by their lines');
 
-my (undef, $output) = facevw(qw(search --format json --min-face 60 --case theft --purpose p --authorisation W-1),
-	qw(--references custody), portrait(2, 2));
-like(join(q{ }, map { $_->{track} } @{ decode_json($output) }), qr/\AC-2 C-[13] C-[13]\z/, 'a photo finds each person once');
+# The people that a photo finds, or the error.
+sub found
+{
+	my (undef, $output, $errors) = facevw(qw(search --format json --min-face 60 --case theft --purpose p),
+		qw(--authorisation W-1 --references custody), portrait(2, 2));
+	return $output ? join(q{ }, map { $_->{track} } @{ decode_json($output) }) : $errors;
+}
+
+my $each_once = qr/\AC-2 C-[13] C-[13]\z/;
+like(found(), $each_once, 'a photo finds each person once');
+
+own_models();
+facevw(qw(models install small/colours.model));
+facevw(qw(ingest --min-face 60 --case theft), portrait(1));
+my $by_track = q{SELECT track FROM casework.search_references('theft', 'p', 'W-1', 'custody',
+	track => (SELECT track FROM casework.tracks WHERE case_name = 'theft'), candidates => 1)};
+my $first_search = $node->safe_psql('postgres', q{SELECT search FROM casework.searches WHERE case_name = 'theft'});
+my $show_first = "SELECT place, track, similarity, fpir FROM casework.show_search('$first_search')";
+my $saved = $node->safe_psql('postgres', $show_first);
+
+is((facevw(qw(models move --model colours --case theft)))[0], 0, 'a case that has a gallery moves to another model');
+like($_, qr/"custody" is searched by dlib\w+, and case "theft" by colours/, 'and is not compared with it')
+	for found(), ($node->psql('postgres', $by_track))[2];
+is((facevw(qw(models move --model colours --case custody)))[0], 0, 'until the gallery has moved too');
+like(found(), $each_once, 'the grant still holds');
+is($node->safe_psql('postgres', $by_track), 'C-1', q{the case's tracks find their people});
+is(stored(), $expected, 'who keep their labels and photos');
+is($node->safe_psql('postgres', $show_first), $saved, 'and a saved answer stays as it was');
 
 done_testing();

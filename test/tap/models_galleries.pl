@@ -96,10 +96,20 @@ is(sql(q{SELECT count(*) FROM pg_indexes WHERE tablename = 'frames_tracks' AND i
 	'a moved table has its exact index');
 is(sql(q{SELECT count(*) FROM casework.log WHERE action = 'move model'}, 'ann'), 2, 'moves are logged');
 like(outcome(qw(models move --case c -U bob --model colours)), qr/\A3 .*manager|\A3 .*permission denied/s, 'and need a manager');
-sql(q{SELECT casework.watch('c', 'test', 'A1', 'w', embedding => array_fill(1, '{128}'))}, 'ann');
+my $watch = q{SELECT casework.watch('c', 'test', 'A1', 'w', track => (SELECT track FROM casework.tracks WHERE source ~ '2.mp4')};
+sql("$watch)", 'ann');
 like(outcome(qw(models move --case c -U ann --model colours)), qr/\A3 .*watch "w"/s, 'a watch of the old model stops a move');
 sql(q{INSERT INTO frames (track, embedding) VALUES ('own', array_fill(1, '{128}'))});
 like(outcome(qw(models move --model colours)), qr/\A3 .*track "own"/s, 'so does a frame that ingest did not store');
+
+sql(q{SELECT casework.unwatch('c', 'w')}, 'ann');
+facevw(qw(models move --case c -U ann --model colours));
+like(($node->psql('postgres', "$watch)", extra_params => [qw(-U ann)]))[2], qr/ERROR: .*no default for the model colours/,
+	'a watch that nothing could be checked against is refused');
+sql("$watch, min_likeness => 0.8)", 'ann');
+film('again.mp4', 2, 2);
+facevw(qw(ingest --case c -U ann again.mp4));
+like(sql('SELECT source FROM casework.watch_hits', 'ann'), qr/\A\S*again\.mp4\z/, 'and one with a threshold is checked');
 
 sql(q{UPDATE frames SET embedding[frame] = 1 WHERE frame IS NOT NULL;
 	UPDATE frames SET face_quality = CASE frame WHEN 1 THEN 1 ELSE 0.25 END WHERE frame IS NOT NULL});

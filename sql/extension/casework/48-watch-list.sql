@@ -1,6 +1,13 @@
 -- The watch list: probes that new tracks are checked against as they arrive. A hit is a saved result
 -- of such a check, and what became of it is in the log, so both are vouched for and erased as any record is.
 
+CREATE FUNCTION warn_unchecked(watch text) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RAISE WARNING 'new footage is not checked against "%", since min_likeness has no default in this case', watch
+        USING HINT = 'Give the watch a min_likeness, or call casework.check_watch_list with one.';
+END $$;
+COMMENT ON FUNCTION warn_unchecked IS 'says that only check_watch_list compares a watch';
+
 CREATE FUNCTION casework.watch(
     case_name text, purpose text, authorisation text, name text,
     image bytea DEFAULT NULL, embedding float8[] DEFAULT NULL, track text DEFAULT NULL,
@@ -14,8 +21,10 @@ BEGIN
     q := with_details(with_probe_or_person(with_gallery(q), image, embedding, track, person),
                       jsonb_build_object('watch', name, 'min_likeness', min_likeness));
     IF (threshold_for(it, min_likeness, 0.01, '{NULL}', '{NULL}')).min_likeness IS NULL THEN
-        RAISE WARNING 'new footage is not checked against "%", since min_likeness has no default in this case', name
-            USING HINT = 'Give the watch a min_likeness, or call casework.check_watch_list with one.';
+        PERFORM refuse('invalid_parameter_value', format('min_likeness has no default for the model %s', it.model),
+                       'Give the watch one, such as the upper of the "thresholds" in the model''s descriptor.')
+        WHERE it.model IS NOT NULL;
+        PERFORM warn_unchecked(name);
     END IF;
     INSERT INTO watches (case_id, name, authorisation, track_id, embeddings, image, person_id, min_likeness, embedding, width)
     VALUES (it.case_id, require_text(name, 'name'), authorisation, CASE WHEN person IS NULL THEN q.probe_track_id END,
@@ -139,7 +148,11 @@ BEGIN
     about.details := '{}';
     q.it := it;
     q.about := about;
-    FOR checked IN SELECT * FROM watch_thresholds(with_gallery(q), NULL) WHERE bound IS NOT NULL ORDER BY watch_id LOOP
+    FOR checked IN SELECT * FROM watch_thresholds(with_gallery(q), NULL) ORDER BY watch_id LOOP
+        IF checked.bound IS NULL THEN
+            PERFORM warn_unchecked(name) FROM watches WHERE watch_id = checked.watch_id;
+            CONTINUE;
+        END IF;
         watch_count := watch_count + 1;
         hit_ids := like_any(checked.probes, checked.bound, arrived);
         CONTINUE WHEN hit_ids = '{}';

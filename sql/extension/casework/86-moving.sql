@@ -15,9 +15,9 @@ BEGIN
     PERFORM facevw_internal.check_move(CASE WHEN it.tracks > 0 THEN it.method END, (
         SELECT min(t.name) FROM frames f JOIN tracks t USING (track_id) JOIN sources s USING (source_id)
         WHERE f.case_id = it.case_id AND (f.image IS NULL OR f.box IS NULL OR s.examinations = '[]')));
-    PERFORM refuse('object_not_in_prerequisite_state', format('watch "%s" holds an embedding of the old model', name),
+    PERFORM refuse('object_not_in_prerequisite_state', format('watch "%s" has a threshold or an embedding of the old model', name),
                    'Take it off with casework.unwatch, and add it again after the move.')
-    FROM watches WHERE case_id = it.case_id AND embeddings IS NOT NULL;
+    FROM watches WHERE case_id = it.case_id;
     SELECT count(*), count(*) FILTER (WHERE moved_model = model) INTO total, done FROM frames WHERE case_id = it.case_id;
 END $$;
 COMMENT ON FUNCTION count_for_move IS 'counts a case''s frames, or says why it cannot be moved';
