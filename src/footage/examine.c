@@ -31,11 +31,14 @@ typedef struct FrameJob
 	bool is_photo;
 } FrameJob;
 
+/* The tracker needs the plain embeddings, or it would break a poor face's track into pieces. */
 static void
 pass_track_on(void *state, const FvwFaceTrack *track)
 {
 	FvwExamination *examination = state;
 
+	for (int i = 0; i < track->frame_count; i++)
+		fvw_keep_off_centre(examination->recogniser, track->frames[i]->face.embedding);
 	examination->track_found(examination, track);
 }
 
@@ -180,9 +183,10 @@ fvw_examine(FvwWorkers *workers, int descriptor, FvwExamination *examination)
 	const FvwExamineSettings *settings = &examination->settings;
 	FvwVideo *video = fvw_video_open(descriptor, &examination->facts, &examination->problem);
 
+	examination->recogniser = &fvw_workers_finder(workers)->recogniser;
 	examination->tracker = (FvwTracker){.ended = pass_track_on,
 		.state = examination,
-		.thresholds = fvw_workers_finder(workers)->recogniser.thresholds};
+		.thresholds = examination->recogniser->thresholds};
 	if (video != NULL)
 	{
 		fvw_problem(&examination->problem, FVW_BAD_DATA, NULL, "no frame could be read%s",

@@ -35,6 +35,7 @@ struct FvwExamination
 	int width; /* of the first examined picture */
 	int height;
 	int smallest_face; /* that could be found in every examined frame */
+	const FvwRecogniser *recogniser;
 	FvwTracker tracker;
 	FvwChanges changes;
 };

@@ -28,19 +28,21 @@ typedef struct FvwDetection
 	uint8_t chip[FVW_CHIP_SIDE * FVW_CHIP_SIDE * 3]; /* the aligned face, in RGB */
 } FvwDetection;
 
+static inline double
+fvw_dot(const float *a, const float *b, int dimensions)
+{
+	double sum = 0;
+
+	for (int i = 0; i < dimensions; i++)
+		sum += (double) a[i] * b[i];
+	return sum;
+}
+
 /* The cosine of two embeddings. */
 static inline double
 fvw_likeness(const float *a, const float *b, int dimensions)
 {
-	double product = 0, a_square = 0, b_square = 0;
-
-	for (int i = 0; i < dimensions; i++)
-	{
-		product += (double) a[i] * b[i];
-		a_square += (double) a[i] * a[i];
-		b_square += (double) b[i] * b[i];
-	}
-	return product / sqrt(a_square * b_square);
+	return fvw_dot(a, b, dimensions) / sqrt(fvw_dot(a, a, dimensions) * fvw_dot(b, b, dimensions));
 }
 
 #endif

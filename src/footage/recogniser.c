@@ -34,6 +34,25 @@ embed_view(const FvwRecogniser *recogniser, FvwPyramid *picture, FvwView view, f
 	return is_good;
 }
 
+void
+fvw_keep_off_centre(const FvwRecogniser *recogniser, float *embedding)
+{
+	const float *centre = recogniser->centre;
+	int dimensions = recogniser->dimensions;
+	double cosine = fvw_likeness(embedding, centre, dimensions), limit = recogniser->centre_limit;
+
+	/* Without a centre the cosine is NaN. On the centre itself, no way leads away. */
+	if (!(cosine > limit && cosine < SAME_VECTOR))
+		return;
+
+	double stretch = sqrt((1 - limit * limit) / (1 - cosine * cosine));
+	double shift = (limit - stretch * cosine) * sqrt(fvw_dot(embedding, embedding, dimensions) /
+													 fvw_dot(centre, centre, dimensions));
+
+	for (int i = 0; i < dimensions; i++)
+		embedding[i] = (float) (stretch * embedding[i] + shift * centre[i]);
+}
+
 bool
 fvw_recognise(const FvwRecogniser *recogniser, FvwPyramid *picture, const FvwPoint *landmarks,
 	float *embedding, FvwProblem *problem)
@@ -51,10 +70,8 @@ fvw_recognise(const FvwRecogniser *recogniser, FvwPyramid *picture, const FvwPoi
 		for (int i = 0; i < recogniser->dimensions; i++)
 			embedding[i] = embedding[i] / 2 + mirrored[i] / 2;
 	}
-	for (int i = 0; i < recogniser->dimensions; i++)
-		if (embedding[i] != 0)
-			return true;
-	return fvw_problem(problem, FVW_BAD_DATA, NULL, "it gives nothing but zeros");
+	return fvw_dot(embedding, embedding, recogniser->dimensions) > 0 ||
+		   fvw_problem(problem, FVW_BAD_DATA, NULL, "it gives nothing but zeros");
 }
 
 /* A blur of colours, which differs with the seed. */

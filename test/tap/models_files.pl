@@ -71,6 +71,10 @@ for my $fault (
 	[ '"dimensions" must be .* to 1024', changed(dimensions => 4096) ],
 	[ '"alignment" must be', changed(alignment => join q{ }, (50) x 10) ],
 	[ '"thresholds" must be', changed(thresholds => '0.9 0.5') ],
+	[ '"centre" must be an embedding', changed(centre => '1 2') . "centre_limit = 0.5\n" ],
+	[ '"centre" must be an embedding', changed(centre => '0 ' x 192) . "centre_limit = 0.5\n" ],
+	[ 'lacks "centre"', changed(centre_limit => 0.5) ],
+	[ 'lacks "centre_limit"', changed(centre => '1 ' x 192) ],
 	[ '"file" must be .* same folder', changed(file => '../small/colours.onnx') ],
 	[ 'line 11 has the unknown key "sise"', "${good}sise = 112\n" ],
 	[ 'line 11 repeats', "${good}size = 112\n" ],
@@ -90,6 +94,26 @@ ffmpeg('-i', portrait(1), qw(-vf lutrgb=r=val/4:g=val/4:b=val/4 dark.png));
 like(outcome(qw(ingest --model dark dark.png)), qr/\A3 .*a face model failed: .*NaN/, 'NaN for only some faces');
 is($node->safe_psql('postgres', 'SELECT (SELECT count(*) FROM frames), count(*) FROM frames_sources'),
 	'0|0', 'nothing has been stored');
+
+# The centre lies near the first person, and the third is beyond the limit.
+write_file('own/colours.model', $good);
+write_file('own/colours.onnx', $weights);
+facevw(qw(ingest --model colours --table plain), portrait(1), portrait(3));
+my $centre = $node->safe_psql('postgres', q{SELECT array_to_string(facevw_embedding(embedding,
+	CASE WHEN source ~ 'person01' THEN 1 ELSE 0.2 END), ' ') FROM plain});
+write_file('own/colours.model', "${good}centre = $centre\ncentre_limit = 0.9\n");
+facevw(qw(ingest --model colours --table centred), portrait(1), portrait(3));
+my $angles = qq{SELECT round(1 - (c.embedding <=> centre)::numeric, 4), 1 - (p.embedding <=> centre) > 0.95,
+	abs(acos(1 - (p.embedding <=> centre)) + acos(1 - (p.embedding <=> c.embedding)) - acos(0.9)) < 1e-4,
+	(SELECT abs(sum(a * a) / sum(b * b) - 1) < 1e-4 FROM unnest(p.embedding, c.embedding) v (a, b))
+	FROM plain p JOIN centred c USING (source), CAST(string_to_array('$centre', ' ') AS real[]) centre WHERE source ~ 'person01'};
+is($node->safe_psql('postgres', $angles), '0.9000|t|t|t', 'a face near the centre is turned straight out to the limit');
+is($node->safe_psql('postgres', q{SELECT source ~ 'person03' FROM plain JOIN centred USING (source, model, embedding)}),
+	't', 'and another is stored as the model gave it');
+facevw(qw(ingest --table moved), portrait(1));
+facevw(qw(models move --model colours --table moved));
+is($node->safe_psql('postgres', qq{SELECT round(1 - (embedding <=> string_to_array('$centre', ' ')::real[])::numeric, 4) FROM moved}),
+	'0.9000', 'a move keeps the limit too');
 
 write_file('small/dlib.model', $good);
 like(outcome(qw(models install small/dlib.model)), qr/\A1 .*would replace the installed model dlib/,

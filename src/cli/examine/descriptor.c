@@ -43,12 +43,15 @@ typedef enum Key
 	MIRROR,
 	DIMENSIONS,
 	THRESHOLDS,
+	CENTRE,
+	CENTRE_LIMIT,
 	STORED_AS,
 	KEYS
 } Key;
 
 static const char *const key_names[] = {"kind", "file", "sha256", "licence", "size", "channels",
-	"mean", "deviation", "alignment", "mirror", "dimensions", "thresholds", "stored_as", NULL};
+	"mean", "deviation", "alignment", "mirror", "dimensions", "thresholds", "centre",
+	"centre_limit", "stored_as", NULL};
 
 typedef struct Reader
 {
@@ -227,6 +230,24 @@ read_thresholds(const Reader *reader, FvwThresholds *thresholds)
 }
 
 static bool
+read_centre(const Reader *reader, FvwRecogniser *model)
+{
+	double values[FVW_MAX_EMBEDDING_SIZE], *limit = &model->centre_limit;
+	int count = numbers_of(reader, CENTRE, values, model->dimensions);
+
+	if (reader->values[CENTRE] == NULL && reader->values[CENTRE_LIMIT] == NULL)
+		return true;
+	for (int i = 0; i < count; i++)
+		model->centre[i] = (float) values[i];
+	return require(reader, CENTRE,
+			   count == model->dimensions && isnormal(fvw_dot(model->centre, model->centre, count)),
+			   "an embedding, with spaces between its values") &&
+		   require(reader, CENTRE_LIMIT,
+			   numbers_of(reader, CENTRE_LIMIT, limit, 1) == 1 && *limit > 0 && *limit < 1,
+			   "a cosine above 0 and below 1");
+}
+
+static bool
 is_name(const char *text)
 {
 	return text != NULL && *text != '\0' && *text != '.' &&
@@ -266,7 +287,7 @@ read_recogniser(const Reader *reader, FvwDescriptor *descriptor)
 		!read_alignment(reader, model) ||
 		(reader->values[MIRROR] && !read_choice(reader, MIRROR, "no", "yes", &model->mirrors)) ||
 		!read_integer(reader, DIMENSIONS, 2, FVW_MAX_EMBEDDING_SIZE, &model->dimensions) ||
-		!read_thresholds(reader, &model->thresholds) ||
+		!read_thresholds(reader, &model->thresholds) || !read_centre(reader, model) ||
 		(stored_as && !require(reader, STORED_AS, *stored_as != '\0', "a model's name")))
 		return false;
 	descriptor->identity =

@@ -31,7 +31,7 @@ typedef struct Move
 typedef struct PictureJob
 {
 	FvwJob job;
-	PGconn *connection;
+	const Move *move;
 	const PGresult *frames;
 	int row;
 } PictureJob;
@@ -68,13 +68,15 @@ static void
 copy_embedding(FvwJob *job)
 {
 	PictureJob *picture = (PictureJob *) job;
+	PGconn *connection = picture->move->gallery->connection;
 
 	if (job->face_count < 0)
 		fvw_fatal("a face model failed: %s", job->problem.message);
-	fvw_copy_row(picture->connection, 3);
-	fvw_copy_text(picture->connection, PQgetvalue(picture->frames, picture->row, TRACK));
-	fvw_copy_text(picture->connection, PQgetvalue(picture->frames, picture->row, DIGEST));
-	fvw_copy_real_array(picture->connection, job->faces->embedding, job->faces->dimensions);
+	fvw_keep_off_centre(&picture->move->models->finder.recogniser, job->faces->embedding);
+	fvw_copy_row(connection, 3);
+	fvw_copy_text(connection, PQgetvalue(picture->frames, picture->row, TRACK));
+	fvw_copy_text(connection, PQgetvalue(picture->frames, picture->row, DIGEST));
+	fvw_copy_real_array(connection, job->faces->embedding, job->faces->dimensions);
 	fvw_progress_advance(1);
 	free(job->faces);
 	fvw_free((void *) job->task.pixels);
@@ -94,7 +96,7 @@ move_frames(const Move *move, const PGresult *frames)
 	{
 		PictureJob *picture = fvw_alloc(sizeof(PictureJob));
 
-		*picture = (PictureJob){{task_for(frames, row)}, connection, frames, row};
+		*picture = (PictureJob){{task_for(frames, row)}, move, frames, row};
 		fvw_workers_submit(workers, &picture->job);
 	}
 	fvw_workers_finish(workers);

@@ -1,6 +1,7 @@
 """The face models: hard pictures, small faces, and the scores of strangers.
 
 Probes are ingested like the gallery and compared in SQL, which spares loading the models for each.
+Settings are chosen on every second person, starting with the first; the others are held out.
 """
 
 import json
@@ -142,7 +143,10 @@ def run(quick: bool) -> None:
         for name in ("profile", "cctv"):
             files = files_in(hard / name)
             probes = ingested(connection, name, files)
-            rows.append(recognition(f"hard/{name}", files, probes, gallery))
+            people = sorted({file.parent for file in files})
+            for part, chosen in ("all", people), ("held out", people[1::2]):
+                own = [file for file in files if file.parent in chosen]
+                rows.append(recognition(f"hard/{name}, {part}", own, probes, gallery))
         files = files_in(small / "probes")
         sets = [ingested(connection, "photos", files)]
         for name in ("48px", "24px"):
