@@ -8,6 +8,7 @@ $(UNIT_TESTS): build/unit/%: test/unit/%.o $(UNIT_SUPPORT) build/libfacevw.a
 
 build/unit/test_varbyte: src/index/words/varbyte.o
 build/unit/test_tracker: src/footage/tracker.o
+build/unit/test_changes: src/footage/changes.o
 
 include test/footage/programs.mk test/fuzz/programs.mk test/sanitize/programs.mk
 

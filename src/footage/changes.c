@@ -81,7 +81,7 @@ changed_part(const FvwChanges *changes, const float *levels, FvwBox region, int 
 }
 
 bool
-fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task, FvwBox *part)
+fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task, bool after_cut, FvwBox *part)
 {
 	FvwBox region = task->area.region;
 	int side = (int) ceil(FVW_DETECTOR_FACE / task->area.scale / BLOCKS_ACROSS_A_FACE);
@@ -90,7 +90,8 @@ fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task, FvwBox *part)
 
 	for (int i = 0; i < columns * rows; i++)
 		levels[i] = block_level(task, side, i % columns, i / columns);
-	if (columns == changes->columns && rows == changes->rows && changes->unchanged < MOST_UNCHANGED)
+	if (!after_cut && columns == changes->columns && rows == changes->rows &&
+		changes->unchanged < MOST_UNCHANGED)
 	{
 		*part = changed_part(changes, levels, region, side);
 		if ((double) part->width * part->height <= LARGEST_PART * region.width * region.height)

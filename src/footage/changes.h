@@ -14,9 +14,11 @@ typedef struct FvwChanges
 } FvwChanges;
 
 /*
- * Takes every examined picture in turn. The first one has changed. If a picture has not, part is
- * set to a box around the little that is new in it, of width 0 if nothing is.
+ * Takes every examined picture in turn. The first one has changed, and so has one after a cut. If a
+ * picture has not, part is set to a box around the little that is new in it, of width 0 if nothing
+ * is.
  */
-extern bool fvw_has_changed(FvwChanges *changes, const FvwFinderTask *task, FvwBox *part);
+extern bool fvw_has_changed(
+	FvwChanges *changes, const FvwFinderTask *task, bool after_cut, FvwBox *part);
 
 #endif

@@ -130,7 +130,7 @@ submit_picture(FvwWorkers *workers, FvwExamination *examination, FvwImage pictur
 		picture.pixels, picture.width, picture.height, fvw_search_area(examination, region)};
 	FvwBox changed_part = {0};
 	bool is_unchanged = !examination->facts.is_photo && !examination->settings.scans_unchanged &&
-						!fvw_has_changed(&examination->changes, &task, &changed_part) && !after_cut;
+						!fvw_has_changed(&examination->changes, &task, after_cut, &changed_part);
 
 	if (examination->frames_examined++ == 0)
 	{
