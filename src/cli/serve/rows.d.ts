@@ -167,6 +167,7 @@ interface Functions {
   request_review: { request_review: number };
   suggest_persons: { suggest_persons: number };
   review_frames: { side: "probe" | "candidate"; picture: string };
+  review_pictures: { probe: string; candidate: string };
   log_head: { log_head: string };
   log_problems: { entry: string | null; problem: string };
   erase_expired: { erased_tracks: number; parts_on_hold: number };

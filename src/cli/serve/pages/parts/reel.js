@@ -135,11 +135,13 @@ export class Reel {
   boxesAt(seconds) {
     return [...this.#tracks].flatMap(([track, faces]) => {
       const stored = faces.find((face) => Math.abs(face.seconds - seconds) < TOLERANCE);
-      const before = stored ?? faces.findLast((face) => face.seconds < seconds);
-      const after = stored ?? faces.find((face) => face.seconds > seconds);
-      const [one, other] = [before ?? faces[0], after ?? faces[faces.length - 1]];
-      if (!(before && after) && Math.abs(one.seconds - seconds) > HOLD_SECONDS) return [];
-      const share = one === other ? 0 : (seconds - one.seconds) / (other.seconds - one.seconds);
+      const following = faces.findIndex((face) => face.seconds > seconds);
+      // Before the first frame and after the last, the face goes on as between the nearest two.
+      const first = Math.max(0, following < 0 ? faces.length - 2 : following - 1);
+      const [one, other] = stored ? [stored, stored] : [faces[first], faces[first + 1] ?? faces[first]];
+      if (seconds < faces[0].seconds - HOLD_SECONDS || seconds > faces[faces.length - 1].seconds + HOLD_SECONDS)
+        return [];
+      const share = one.seconds === other.seconds ? 0 : (seconds - one.seconds) / (other.seconds - one.seconds);
       const box = /** @type {Box} */ (one.box.map((value, i) => value + share * (other.box[i] - value)));
       return [{ track, box, isEstimated: !stored }];
     });

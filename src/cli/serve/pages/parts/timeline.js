@@ -28,7 +28,11 @@ function lanes(rows, startOf, label, play) {
     "timeline",
     [...Map.groupBy(rows, whereSeen)].map(([name, own]) => [h("bdi", {}, name), h("div", "lane", own.map(mark))]),
     h("span"),
-    h("small", "axis", h("span", {}, label(first)), h("span", {}, label(last))),
+    h(
+      "small",
+      "axis",
+      [first, (first + last) / 2, last].map((seconds) => h("span", {}, label(seconds))),
+    ),
   );
 }
 

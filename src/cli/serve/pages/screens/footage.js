@@ -12,10 +12,27 @@ import { handOverButton } from "../parts/handover.js";
 import { longTable, selection, table } from "../parts/lists.js";
 
 /** @typedef {import("../lib/case.js").Case} Case */
+/** @typedef {Partial<Views["cameras"]> & {camera: string}} Camera */
+
+/**
+ * Those that have been described, and those that only a source names.
+ * @param {Case} it
+ * @returns {Promise<Camera[]>}
+ */
+async function camerasOf(it) {
+  const [described, named] = await Promise.all([
+    it.view("cameras"),
+    it.view("sources", { columns: ["camera"], count: true }),
+  ]);
+  const others = named.flatMap(({ camera }) =>
+    camera && !described.some((row) => row.camera === camera) ? { camera } : [],
+  );
+  return [...described, ...others].sort((one, other) => one.camera.localeCompare(other.camera));
+}
 
 /**
  * @param {Case} it
- * @param {Views["cameras"][]} cameras
+ * @param {Camera[]} cameras
  */
 const cameraSection = (it, cameras) =>
   (it.mayInvestigate || cameras.length > 0) &&
@@ -42,7 +59,7 @@ const cameraSection = (it, cameras) =>
  */
 export async function footageScreen(it, visit) {
   const { status, name } = visit.values;
-  const cameras = await it.view("cameras", { order: { camera: "asc" } });
+  const cameras = await camerasOf(it);
   const { bar, tickBox } = selection((/** @type {Views["sources"][]} */ chosen) =>
     formButton(
       "Describe",

@@ -31,8 +31,9 @@ const FEATURES = [
  * One side of the comparison, with all its frames below it.
  * @param {string} name
  * @param {string[]} pictures
+ * @param {string} best The one to start with.
  */
-function side(name, pictures) {
+function side(name, pictures, best) {
   const image = h("img", { alt: name, draggable: "false" });
   const pane = h("div", "pane", image);
   const count = h("small");
@@ -47,7 +48,7 @@ function side(name, pictures) {
     fill(count, `frame ${current + 1} of ${pictures.length}`);
     strip.forEach((each, i) => (each.ariaPressed = String(i === current)));
   }
-  show(0);
+  show(Math.max(pictures.indexOf(best), 0));
   return {
     pane,
     step: (/** @type {number} */ by) => () => show(current + by),
@@ -141,7 +142,9 @@ export async function reviewScreen(it, { values, signal }) {
   const tickets = queue.map((row) => row.ticket);
   const earlier = verdicts.find((row) => row.ticket === values.ticket);
   const ticket = earlier?.ticket ?? tickets.find((each) => each >= (values.ticket ?? "")) ?? tickets.at(0);
-  const frames = ticket ? await call("review_frames", { ticket }) : [];
+  const [frames, [best]] = ticket
+    ? await Promise.all([call("review_frames", { ticket }), call("review_pictures", { ticket })])
+    : [[], []];
   if (!ticket || frames.length === 0)
     return [
       heading("Review"),
@@ -151,10 +154,11 @@ export async function reviewScreen(it, { values, signal }) {
 
   if (!signal.aborted) history.replaceState(null, "", it.address("review", { ticket }));
   const next = () => go(it.address("review", { ticket: tickets.find((each) => each > ticket) }));
-  const [probe, candidate] = ["probe", "candidate"].map((name) =>
+  const [probe, candidate] = /** @type {const} */ (["probe", "candidate"]).map((name) =>
     side(
       capitalised(name),
       frames.filter((frame) => frame.side === name).map((frame) => frame.picture),
+      best[name],
     ),
   );
   const { form, keys } = verdictForm(ticket, earlier, next);

@@ -20,11 +20,13 @@ const PAGE = 12;
  * @param {Case} it
  * @param {Views["watch_hits"]} hit
  */
-async function hitCard(it, { watch, track, search, place }) {
-  const [[candidate], [{ show_probe: probe }]] = await Promise.all([
+async function hitCard(it, { watch, track, search, place, camera, location, seen_at }) {
+  const [[found], [{ show_probe: probe }]] = await Promise.all([
     call("show_candidates", { search, after_place: place - 1, candidates: 1 }),
     call("show_probe", { search }),
   ]);
+  // A hit is found as its footage arrives, which is usually before that is described.
+  const candidate = { ...found, camera, location, seen_at, changes: null };
   const settle = (/** @type {string} */ label, /** @type {string} */ outcome) =>
     formButton(label, {
       title: `Record this hit as ${outcome}`,
