@@ -5,6 +5,18 @@ GRANT facevw_manager, facevw_auditor TO regress_investigator_1;
 SELECT count(casework.assign(name, 'regress_investigator_1', duty))
 FROM unnest('{theft,small}'::text[]) name, unnest('{investigator,manager,auditor}'::text[]) duty;
 SELECT casework.add_tracks('small', 's', walk('a', 1, 0) || walk('b', 2, 0));
+SELECT casework.add_person('theft', 'P', '{gate/1}'), casework.watch('theft', 'p', 'W-1', 'w', track => 'gate/2');
+SELECT count(*) FROM casework.check_watch_list('theft', 'p', 'W-1');
+SELECT search, casework.request_review(search) FROM casework.search('theft', 'p', 'W-1', person => 'P', candidates => 1) \gset
+
+CREATE PROCEDURE review_all() LANGUAGE plpgsql AS $$
+BEGIN
+    FOR reviewer IN 1..2 LOOP
+        EXECUTE 'SET LOCAL SESSION AUTHORIZATION regress_reviewer_' || reviewer;
+        PERFORM casework.review(ticket, 'same') FROM casework.review_queue;
+    END LOOP;
+END $$;
+CALL review_all();
 
 CREATE TABLE calls (step serial, call text);
 INSERT INTO calls (call) VALUES
@@ -17,6 +29,11 @@ INSERT INTO calls (call) VALUES
     ($$casework.describe_track('theft', 'n1', '{}')$$),
     ($$casework.show_track('theft', 'p', 'W-1', 'n1')$$),
     ($$casework.place_hold('theft', 'r', track => 'n1'), casework.release_hold('theft', track => 'n1')$$),
+    ($$casework.check_watch_list('theft', 'p', 'W-1')$$),
+    ($$casework.settle_hit('theft', 'w', 'shop/2', 'dismissed')$$),
+    ($$casework.add_person('theft', 'Q', '{n1}'), casework.merge_persons('theft', 'P', 'Q')$$),
+    ($$casework.unlink_track('theft', 'P', 'n1'), casework.mark_track('theft', 'n1', 'bystander')$$),
+    ($$casework.appearances('theft', 'p', 'W-1', person => 'P', sources => '{shop.mp4}')$$),
     ($$casework.erase_track('theft', 'n2', 'r')$$),
     ($$casework.erase_source('theft', 'new', 'r')$$),
     ($$casework.erase_expired()$$),
@@ -30,6 +47,12 @@ INSERT INTO calls (call) VALUES
     ($$count(v::text) FROM casework.cases v$$);
 INSERT INTO calls (call) SELECT format($$count(v::text) FROM casework.%s v WHERE case_name = 'small'$$, name)
 FROM unnest('{members,sources,tracks,frames,log,searches,results,verdicts,watch_list,coverage}'::text[]) name;
+CREATE TABLE filters AS
+SELECT unnest(names::text[]) AS name, key, value FROM (VALUES
+    ('{sources,coverage,tracks}', 'source', 'gate.mp4'), ('{tracks,frames,timelines}', 'track', 'gate/1'),
+    ('{watch_hits}', 'track', 'shop/2'), ('{persons,timelines}', 'person', 'P'), ('{log}', 'entry', :'search'),
+    ('{searches,results,verdicts}', 'search', :'search')) f (names, key, value);
+INSERT INTO calls (call) SELECT format('count(v::text) FROM casework.%s v WHERE %s = %L', name, key, value) FROM filters;
 
 CREATE FUNCTION rows_read() RETURNS numeric LANGUAGE sql
 RETURN (SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'casework_store'::regnamespace);
@@ -58,15 +81,34 @@ PREPARE grown AS SELECT call, empty, filled FROM unnest(:'empty'::numeric[], cos
 JOIN calls USING (step) WHERE filled > empty + 150 OR empty = 0;
 
 SELECT sum(casework.add_tracks(name, 'video ' || n, ARRAY(
-           SELECT casework.face(n || '/' || i, embedding => embedding_of(n, i), seconds => i) FROM generate_series(1, 2) i)))
+           SELECT casework.face(n || '/' || i, 1, picture_of(n), embedding_of(n + 10, i), i) FROM generate_series(1, 2) i)))
 FROM unnest('{theft,other}'::text[]) name, generate_series(1, 200) n;
 SELECT count(*) FROM unnest('{theft,other}'::text[]) name, generate_series(1, 40) n,
                      casework.search(name, 'p', 'W-1', track => n || '/1');
+SELECT sum(casework.request_review(search, '{1}')) FROM casework.searches WHERE case_name = 'theft' AND probe_track LIKE '1_/1';
+CALL review_all();
+SELECT casework.suggest_persons('theft', 'p', 'W-1'), (SELECT count(*) FROM casework.check_watch_list('theft', 'p', 'W-1'));
 VACUUM casework_store.tips;
 EXECUTE grown;
 ANALYZE;
 EXECUTE grown;
 
-DROP TABLE calls;
-DROP FUNCTION costs, rows_read;
+-- A filter that reaches a view's function gives the rows that it gives on a copy of the view.
+CREATE FUNCTION rows_of(name text, condition text) RETURNS text[] LANGUAGE plpgsql AS $$
+DECLARE
+    listed text[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT v::text FROM %s v WHERE %s ORDER BY 1)', name, condition) INTO listed;
+    RETURN listed;
+END $$;
+SELECT format('CREATE TEMPORARY TABLE %I AS TABLE casework.%1$I', name) FROM filters GROUP BY name ORDER BY name \gexec
+SELECT form, every(rows_of('casework.' || name, condition) = rows_of(name, condition)) AS same,
+       every(rows_of(name, condition) <> '{}') AS found
+FROM filters, unnest(ARRAY['%2$L = %1$s', '%s IN (%L, %2$L, NULL, ''1/1'')', '%s = ANY (''{}'')', '%s = (SELECT %L)',
+                           '%s = (SELECT NULL)', '%s = ALL (''{}'') AND %1$s < ''1''', '(%s = %L OR %1$s = ''1/1'')', '%s = case_name']) form,
+     format(form, key, value) condition
+GROUP BY form ORDER BY form;
+
+DROP TABLE calls, filters;
+DROP ROUTINE costs, rows_read, rows_of, review_all;
 \i sql/helpers/casework_end.sql

@@ -39,7 +39,7 @@ COMMENT ON FUNCTION with_suggested IS 'all of a person''s pictures, whatever the
 
 CREATE FUNCTION refuse_if_apart(who persons, own bigint[], others bigint[], what text) RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF EXISTS (SELECT FROM judged_pairs(who.case_id) WHERE NOT is_same AND picture = ANY (own) AND other = ANY (others)) THEN
+    IF EXISTS (SELECT FROM judged_pairs(who.case_id, own) WHERE NOT is_same AND picture = ANY (own) AND other = ANY (others)) THEN
         PERFORM refuse('object_not_in_prerequisite_state', format('%s was kept apart from person "%s"', what, who.label),
                        'A review, casework.keep_apart or casework.split_track has found them to differ.');
     END IF;
@@ -178,7 +178,7 @@ BEGIN
     IF mark NOT IN ('no face', 'bystander') THEN
         PERFORM refuse('invalid_parameter_value', format('unknown mark "%s"', mark),
                        'The marks are "no face" and "bystander". NULL removes a mark.');
-    ELSIF mark IS NOT NULL AND id IN (SELECT picture FROM pictures_of(it.case_id, NULL)) THEN
+    ELSIF mark IS NOT NULL AND EXISTS (SELECT FROM links_of(it.case_id, NULL, ARRAY[id]) l WHERE l.link <> 'suggested') THEN
         PERFORM refuse('object_not_in_prerequisite_state', format('track "%s" belongs to a person', track),
                        'casework.unlink_track takes it from them.');
     END IF;

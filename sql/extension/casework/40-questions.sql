@@ -207,7 +207,9 @@ COMMENT ON FUNCTION passing_tracks IS 'the tracks of any case that pass the filt
 CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
 RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM passing_tracks(source_ids, seen_from, seen_until) WHERE case_id = of_case;
+    SELECT * FROM passing_tracks(NULL, NULL, NULL) WHERE source_ids IS NULL AND case_id = of_case
+    UNION ALL -- here the case's index would only add work
+    SELECT * FROM passing_tracks(NULL, seen_from, seen_until) WHERE source_ids IS NOT NULL AND source_id = ANY (source_ids) AND case_id + 0 = of_case;
 END;
 COMMENT ON FUNCTION gallery IS 'a case''s tracks that pass the filters, and have no mark';
 

@@ -17,7 +17,7 @@ RETURN CASE WHEN it.dimensions = 128 AND coalesce(it.model, 'dlib') ILIKE 'dlib%
             THEN 'dlib_face_recognition_resnet_model_v1' ELSE it.model END;
 COMMENT ON FUNCTION model_of IS 'a case''s model; embeddings of 128 values without a model''s name count as dlib''s';
 
-CREATE FUNCTION count_searched(q question) RETURNS bigint LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+CREATE FUNCTION count_searched(q question) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF q.source_ids IS NULL THEN
         RETURN (q.it).tracks - coalesce(((q.about).details -> 'marked_tracks')::bigint, 0);
@@ -35,8 +35,7 @@ BEGIN
         frame_ids := ARRAY(SELECT frame_id FROM tracks WHERE case_id = (q.it).case_id AND mark IS NULL
                            ORDER BY hashtext(name) LIMIT 32);
     ELSE
-        EXECUTE 'SELECT ARRAY(SELECT frame_id FROM (SELECT * FROM tracks_in($1) OFFSET 0) t ORDER BY hashtext(name) LIMIT 32)'
-        INTO frame_ids USING q;
+        frame_ids := ARRAY(SELECT frame_id FROM tracks_in(q) ORDER BY hashtext(name) LIMIT 32);
     END IF;
     RETURN ARRAY(SELECT (SELECT width(box)::integer FROM frames WHERE frame_id = id) FROM unnest(frame_ids) id);
 END $$;

@@ -43,7 +43,8 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION best_by_index IS 'best_first, through the exact index';
 
-CREATE FUNCTION best_first(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION best_first(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     it cases := q.it;
 BEGIN

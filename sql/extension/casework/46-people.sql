@@ -6,7 +6,7 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION tracks_in IS 'the tracks that a question is about';
 
-CREATE FUNCTION all_tracks(q question) RETURNS bigint[] LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
+CREATE FUNCTION all_tracks(q question) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT track_id FROM tracks_in(q) ORDER BY name);
 END $$;
@@ -29,30 +29,30 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION alike_to IS 'the tracks that reach a likeness to one probe';
 
-CREATE FUNCTION in_order_of_time(track_ids bigint[], after_revision bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+CREATE FUNCTION in_order_of_time(track_ids bigint[]) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     RETURN ARRAY(
         SELECT id FROM (SELECT DISTINCT unnest(track_ids)) listed (id),
                LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t,
                LATERAL (SELECT * FROM sources WHERE source_id = t.source_id OFFSET 0) s
-        WHERE coalesce(t.revision, t.track_id) > after_revision
         ORDER BY s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)), s.name COLLATE "C", t.start_seconds, t.name);
 END $$;
-COMMENT ON FUNCTION in_order_of_time IS 'sorts those of these tracks that are newer than a revision';
+COMMENT ON FUNCTION in_order_of_time IS 'sorts tracks, and lists each once';
 
 -- In the join, all probes share one pass over the index.
-CREATE FUNCTION alike(q question, after_revision bigint DEFAULT 0) RETURNS bigint[] LANGUAGE plpgsql STABLE
+CREATE FUNCTION alike(q question) RETURNS bigint[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     bound float8 := least_likeness(q);
 BEGIN
     IF is_usual(q) THEN
-        RETURN in_order_of_time(ARRAY(SELECT t.track_id FROM unnest(q.probes) one, indexed_gallery((q.it).case_id, 128, 1, NULL, NULL, NULL) t
-                                      WHERE reaches(t.embedding, one.embedding, bound)), after_revision);
+        RETURN ARRAY(SELECT t.track_id FROM unnest(q.probes) one, indexed_gallery((q.it).case_id, 128, 1, NULL, NULL, NULL) t
+                     WHERE reaches(t.embedding, one.embedding, bound));
     END IF;
-    RETURN in_order_of_time(ARRAY(SELECT unnest(alike_to(q, one, bound)) FROM unnest(q.probes) one), after_revision);
+    RETURN ARRAY(SELECT unnest(alike_to(q, one, bound)) FROM unnest(q.probes) one);
 END $$;
-COMMENT ON FUNCTION alike IS 'all tracks that reach the least likeness to the probe, in order of time';
+COMMENT ON FUNCTION alike IS 'all tracks that reach the least likeness to the probe, once for each probe that they reach';
 
 CREATE FUNCTION people_among(q question, track_ids bigint[])
 RETURNS TABLE (track_id bigint, person integer, place integer)
@@ -113,7 +113,7 @@ BEGIN
     RETURN QUERY SELECT a.*
     FROM for_finding(with_filters(with_probe_or_person(with_gallery(q), image, embedding, track, person),
                                   sources, cameras, locations, seen_from, seen_until, source_metadata), min_likeness) asked,
-         answer(with_results(asked, alike(asked))) a;
+         answer(with_results(asked, in_order_of_time(alike(asked)))) a;
 END $$;
 COMMENT ON FUNCTION casework.appearances IS 'where and when tracks like the probe appear, in order of time; logged';
 
@@ -121,17 +121,19 @@ CREATE FUNCTION probe_track_ids(q question) RETURNS bigint[] LANGUAGE sql IMMUTA
 RETURN ARRAY(SELECT track_id FROM unnest(q.probes) WHERE track_id IS NOT NULL);
 COMMENT ON FUNCTION probe_track_ids IS 'the tracks that serve as the probe';
 
--- One person can fill any short list, so all tracks are ranked, and more grouped as needed.
+-- One person can fill any short list, so more tracks are ranked and grouped as needed. Pixels are
+-- all ranked at once, since their search by words has a short list of its own.
 CREATE FUNCTION with_best_of_each(q question, wanted integer) RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     depth integer := 10 * wanted;
     own bigint[] := probe_track_ids(q);
     ranked bigint[] := ARRAY(SELECT track_id FROM tracks_in(q), best_likeness(q.probes, embedding, signature) score
-                             WHERE score IS NOT NULL AND track_id <> ALL (own)
+                             WHERE (q.it).kind = 'image' AND score IS NOT NULL AND track_id <> ALL (own)
                              ORDER BY score DESC, name);
     best bigint[];
 BEGIN
     LOOP
+        ranked := CASE (q.it).kind WHEN 'image' THEN ranked ELSE best_for_probes(q, depth + 1) END;
         best := ARRAY(SELECT DISTINCT ON (person) track_id FROM people_among(q, ranked[:depth])
                       ORDER BY person, place LIMIT wanted);
         EXIT WHEN cardinality(best) = wanted OR cardinality(ranked) <= depth;

@@ -13,7 +13,7 @@ BEGIN
         FROM people_among(q, all_tracks(q)) g LEFT JOIN links_of(of_case) l USING (track_id)
     ), unlinked AS (
         SELECT g.track_id, g.person, CASE WHEN b.picture IS NULL THEN g.person_id END AS person_id
-        FROM grouped g LEFT JOIN barred_pictures(of_case) b ON (b.person_id, b.picture) = (g.person_id, g.track_id)
+        FROM grouped g LEFT JOIN known_pictures(of_case, NULL) b ON (b.person_id, b.picture, b.link) = (g.person_id, g.track_id, 'barred')
         WHERE own_id IS NULL
     ), unknown AS (
         SELECT person, new_id('P') AS person_id FROM unlinked WHERE person_id IS NULL GROUP BY person

@@ -112,7 +112,7 @@ COMMENT ON FUNCTION watch_thresholds IS 'each watch''s probes, its least likenes
 
 CREATE FUNCTION with_hits(q question, bound float8, strangers float8, track_ids bigint[]) RETURNS question LANGUAGE sql STABLE
 RETURN with_results(with_details(q, jsonb_build_object('min_likeness', bound, 'expected_strangers', round(strangers::numeric, 3))),
-                    ARRAY(SELECT id FROM unnest(track_ids) id WHERE id <> ALL (probe_track_ids(q))));
+                    in_order_of_time(ARRAY(SELECT unnest(track_ids) EXCEPT SELECT track_id FROM unnest(q.probes))));
 COMMENT ON FUNCTION with_hits IS 'with_results, for the tracks that a watch has found';
 
 CREATE FUNCTION like_any(probes probe[], bound float8, arrived probe[]) RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
@@ -162,20 +162,25 @@ BEGIN
         PERFORM announce(logged, it.name);
         q.entry := logged;
         PERFORM answer(with_hits(with_watch(q, watched), checked.bound,
-                                 checked.rate * cardinality(arrived) * cardinality(checked.probes), in_order_of_time(hit_ids, 0)));
+                                 checked.rate * cardinality(arrived) * cardinality(checked.probes), hit_ids));
     END LOOP;
     PERFORM append(new_entry(it, 'check arrivals', summary => jsonb_build_object('watches', watch_count, 'tracks', cardinality(arrived))));
 END $$;
 COMMENT ON FUNCTION check_arrivals IS 'compares new or corrected tracks of a locked case with all its watches';
 
--- Additions lock their case, so its tracks commit in the order of their numbers. Those that the case
--- had when the check began are in revisions, in order; later ones are left to the next check.
+CREATE FUNCTION last_checked(watched watches) RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT coalesce(max(last_revision), 0) FROM particulars WHERE (case_id, watch_id) = (watched.case_id, watched.watch_id));
+COMMENT ON FUNCTION last_checked IS 'the revision up to which check_watch_list has compared tracks with a watch';
+
+-- Additions lock their case, so its tracks commit in the order of their numbers. Those that were new to
+-- some watch when the check began are in revisions, in order; later ones are left to the next check.
 CREATE FUNCTION with_news(q question, watched watches, bound float8, rate float8, revisions bigint[]) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    checked bigint := (SELECT coalesce(max(last_revision), 0) FROM particulars
-                       WHERE case_id = watched.case_id AND watch_id = watched.watch_id);
+    checked bigint := last_checked(watched);
+    news integer := cardinality(revisions) - width_bucket(checked, revisions);
     about particulars;
+    hit_ids bigint[];
 BEGIN
     q := with_watch(q, watched);
     q := CASE WHEN bound IS NULL OR NOT (q.book).has_signatures THEN for_finding(q, bound) -- which says what is lacking
@@ -183,9 +188,16 @@ BEGIN
     about := q.about;
     about.last_revision := revisions[cardinality(revisions)];
     q.about := about;
-    RETURN with_hits(q, bound, rate * cardinality(q.probes) * (cardinality(revisions) - width_bucket(checked, revisions)), ARRAY(
-        SELECT id FROM unnest(alike(q, checked)) id
-        WHERE (SELECT coalesce(revision, track_id) FROM tracks WHERE track_id = id) <= about.last_revision));
+    -- Comparing a new track costs as much as 4 tracks of a scan, or 400 of the exact index.
+    IF news < (q.it).tracks / (CASE WHEN q.index_share IS NULL THEN 4 ELSE 400 END) THEN
+        hit_ids := ARRAY(SELECT track_id FROM tracks WHERE case_id = watched.case_id AND mark IS NULL
+                         AND greatest(revision, track_id) BETWEEN checked + 1 AND about.last_revision
+                         AND best_likeness(q.probes, embedding, signature) >= bound);
+    ELSE
+        hit_ids := ARRAY(SELECT id FROM unnest(alike(q)) id WHERE (
+            SELECT greatest(revision, track_id) BETWEEN checked + 1 AND about.last_revision FROM tracks WHERE track_id = id));
+    END IF;
+    RETURN with_hits(q, bound, rate * cardinality(q.probes) * news, hit_ids);
 END $$;
 COMMENT ON FUNCTION with_news IS 'with_results, for the tracks like a watched probe that are new since its last check by hand';
 
@@ -196,7 +208,9 @@ DECLARE
     it cases := find_case(case_name, '{investigator}');
     q question;
     checked record;
-    revisions bigint[] := ARRAY(SELECT coalesce(revision, track_id) FROM tracks WHERE case_id = it.case_id AND num_nulls(mark) <> 0 ORDER BY 1);
+    oldest bigint := (SELECT min(last_checked(w)) FROM watches w WHERE case_id = it.case_id);
+    revisions bigint[] := ARRAY(SELECT greatest(revision, track_id) FROM tracks
+                                WHERE case_id = it.case_id AND mark IS NULL AND greatest(revision, track_id) > oldest ORDER BY 1);
 BEGIN
     PERFORM require_likeness(min_likeness);
     IF it.kind IS NOT NULL AND it.method IS NULL THEN
@@ -218,19 +232,22 @@ COMMENT ON FUNCTION casework.check_watch_list IS
     'tracks added or corrected since the last check that are like a watched probe; logs a search for each probe';
 
 -- A track that a watch finds again, as after a correction, is still one hit.
-CREATE FUNCTION hits_of(of_case integer)
+CREATE FUNCTION hits_of(of_case integer, only_tracks bigint[] DEFAULT NULL)
 RETURNS TABLE (watch_id bigint, details jsonb, result results, found_at timestamptz, settled jsonb, settled_in text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT h.*, s.details, s.entry
     FROM (SELECT DISTINCT ON (p.watch_id, (r.result).track_id) p.watch_id, p.details, r.result,
                  (SELECT ended_at FROM log WHERE entry = p.entry) AS found_at
-          FROM particulars p, LATERAL (SELECT result FROM results result WHERE entry = p.entry OFFSET 0) r
-          WHERE p.case_id = of_case AND p.watch_id IS NOT NULL ORDER BY p.watch_id, (r.result).track_id, 4) h
+          FROM (SELECT entry FROM particulars WHERE only_tracks IS NULL AND case_id = of_case AND watch_id IS NOT NULL
+                UNION SELECT entry FROM results WHERE track_id = ANY (only_tracks)) listed,
+               LATERAL (SELECT * FROM particulars WHERE entry = listed.entry OFFSET 0) p,
+               LATERAL (SELECT result FROM results result WHERE entry = p.entry AND p.watch_id IS NOT NULL OFFSET 0) r
+          WHERE p.case_id = of_case AND ((r.result).track_id = ANY (only_tracks)) IS NOT FALSE ORDER BY p.watch_id, (r.result).track_id, 4) h
     LEFT JOIN LATERAL (SELECT * FROM (SELECT * FROM particulars WHERE track_ids[1] = (h.result).track_id OFFSET 0) about
                        WHERE watch_id = h.watch_id AND details ? 'outcome' LIMIT 1) s ON true;
 END;
-COMMENT ON FUNCTION hits_of IS 'each track that a watch has found, with the details of the entry that settled it';
+COMMENT ON FUNCTION hits_of IS 'each track that a watch has found, or each of these, with the details of the entry that settled it';
 
 CREATE FUNCTION casework.settle_hit(case_name text, watch text, track text, outcome text, note text DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql AS $$
@@ -244,7 +261,7 @@ BEGIN
         PERFORM refuse('invalid_parameter_value', format('unknown outcome "%s"', outcome),
                        'The outcomes are "followed up" and "dismissed".');
     END IF;
-    FOR hit IN SELECT * FROM hits_of(it.case_id) WHERE details ->> 'watch' = watch AND (result).track_id = id AND settled IS NULL LOOP
+    FOR hit IN SELECT * FROM hits_of(it.case_id, ARRAY[id]) WHERE details ->> 'watch' = watch AND (result).track_id = id AND settled IS NULL LOOP
         about.watch_id := hit.watch_id;
         about.track_ids := ARRAY[id] || (SELECT track_ids FROM particulars WHERE entry = (hit.result).entry);
         about.details := jsonb_strip_nulls(jsonb_build_object(

@@ -1,18 +1,24 @@
 -- How a pair of probe and track stands. A review belongs to the pictures that were seen, not to the
 -- search that led to it: it counts in every answer with the same pair, while the tracks keep those frames.
 
-CREATE FUNCTION frames_of(of_track bigint) RETURNS bigint[] LANGUAGE sql STABLE
-RETURN ARRAY(SELECT frame_id FROM frames WHERE track_id = of_track ORDER BY 1);
+CREATE FUNCTION frames_of(of_track bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT frame_id FROM frames WHERE track_id = of_track ORDER BY 1);
+END $$;
 COMMENT ON FUNCTION frames_of IS 'a track''s frames, in the order of their numbers';
 
 CREATE FUNCTION probe_track_of(about particulars) RETURNS bigint LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN about.frame_id IS NOT NULL THEN about.track_ids[1] END;
 COMMENT ON FUNCTION probe_track_of IS 'the track that was a question''s probe, or NULL for a photo';
 
-CREATE FUNCTION frames_shown(a reviews, of_probe boolean) RETURNS bigint[] LANGUAGE sql STABLE
-RETURN CASE WHEN a.shows_all THEN ARRAY(SELECT frame_id FROM shown_frames WHERE (ticket, is_probe) = (a.ticket, of_probe) ORDER BY 1)
-            WHEN of_probe THEN ARRAY(SELECT frame_id FROM particulars WHERE entry = a.search AND frame_id IS NOT NULL)
-            ELSE ARRAY(SELECT frame_id FROM results WHERE (entry, place) = (a.search, a.place)) END;
+CREATE FUNCTION frames_shown(a reviews, of_probe boolean) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF a.shows_all THEN
+        RETURN ARRAY(SELECT frame_id FROM shown_frames WHERE (ticket, is_probe) = (a.ticket, of_probe) ORDER BY 1);
+    END IF;
+    RETURN ARRAY(SELECT frame_id FROM particulars WHERE of_probe AND entry = a.search AND frame_id IS NOT NULL
+                 UNION ALL SELECT frame_id FROM results WHERE NOT of_probe AND (entry, place) = (a.search, a.place));
+END $$;
 COMMENT ON FUNCTION frames_shown IS 'the frames that a ticket shows of its probe or its candidate';
 
 -- A split says that the frames show two people, and nobody knows which of them the reviewers meant.
@@ -84,27 +90,30 @@ END $$;
 COMMENT ON FUNCTION reviews_of_pair IS 'every review of a candidate with its probe, from any search, and whether it still holds';
 
 -- Two reviews that both hold can only come from 0.1.0. If they disagree, neither wins.
-CREATE FUNCTION status_of(search text, place integer) RETURNS text LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT CASE count(DISTINCT finding) FILTER (WHERE holds)
+CREATE FUNCTION status_of(search text, place integer) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT CASE count(DISTINCT finding) FILTER (WHERE holds)
         WHEN 0 THEN CASE WHEN count(*) = 0 THEN 'unreviewed' WHEN bool_or(holds) THEN 'in review' ELSE 'outdated' END
         WHEN 1 THEN min(finding) FILTER (WHERE holds)
         ELSE 'inconclusive' END
-    FROM reviews_of_pair(search, place), finding_of((review).search, (review).place) finding;
-END;
+    FROM reviews_of_pair(search, place), finding_of((review).search, (review).place) finding);
+END $$;
 COMMENT ON FUNCTION status_of IS 'what the reviewers have found; only two verdicts of "same" confirm';
 
 CREATE FUNCTION still_holds(a reviews) RETURNS boolean LANGUAGE sql STABLE
 RETURN track_shown(a, false) IS NOT NULL AND (frames_shown(a, true) = '{}' OR track_shown(a, true) IS NOT NULL);
 COMMENT ON FUNCTION still_holds IS 'whether both sides of a ticket are as the reviewers saw them';
 
-CREATE FUNCTION reviewed_pairs(of_case integer)
+CREATE FUNCTION reviewed_pairs(of_case integer, track_ids bigint[] DEFAULT NULL)
 RETURNS TABLE (ticket text, search text, place integer, probe_track_id bigint, track_id bigint, status text)
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT ticket, search, place, track_shown(a, true), track_shown(a, false),
-           CASE WHEN NOT shows_all AND status_of(search, place) = 'inconclusive' THEN 'inconclusive' ELSE finding END
-    FROM reviews a, finding_of(search, place) finding WHERE case_id = of_case AND finding IS NOT NULL AND still_holds(a);
+    SELECT (a).ticket, (a).search, (a).place, track_shown(a, true), track_shown(a, false),
+           CASE WHEN NOT (a).shows_all AND status_of((a).search, (a).place) = 'inconclusive' THEN 'inconclusive' ELSE finding END
+    FROM (SELECT a FROM reviews a WHERE track_ids IS NULL AND case_id = of_case
+          UNION ALL SELECT DISTINCT a FROM unnest(track_ids) id, frames_of(id) own, reviews_showing(of_case, own) a
+                    WHERE case_id + 0 = of_case) listed, finding_of((a).search, (a).place) finding
+    WHERE finding IS NOT NULL AND still_holds(a);
 END;
-COMMENT ON FUNCTION reviewed_pairs IS 'the finished reviews that still hold; the probe''s track is NULL for a photo';
+COMMENT ON FUNCTION reviewed_pairs IS 'the finished reviews that still hold, of all or these tracks; the probe''s track is NULL for a photo';
 

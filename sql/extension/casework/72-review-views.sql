@@ -2,36 +2,45 @@
 -- tracks, since even a picture's hash or a count of frames would lead from a ticket to a place and a time.
 
 -- A first verdict stays hidden from everybody, or it could be passed on to the second reviewer.
-CREATE FUNCTION view_verdicts(of_case integer) RETURNS SETOF verdicts LANGUAGE sql STABLE ROWS 100
+CREATE FUNCTION finished_reviews(of_case integer, searches text[]) RETURNS SETOF reviews LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM verdicts v
-    WHERE case_id = of_case
-      AND EXISTS (SELECT FROM verdicts other WHERE (other.search, other.place, other.seat) = (v.search, v.place, 2));
+    SELECT * FROM (SELECT * FROM reviews WHERE searches IS NULL AND case_id = of_case
+                   UNION ALL SELECT a.* FROM each_once(searches), LATERAL (SELECT * FROM reviews WHERE search = one OFFSET 0) a
+                             WHERE case_id = of_case) a
+    WHERE finding_of(search, place) IS NOT NULL;
+END;
+COMMENT ON FUNCTION finished_reviews IS 'the tickets that have both verdicts, of all or these searches';
+
+CREATE FUNCTION view_verdicts(of_case integer, only_search text[]) RETURNS SETOF verdicts LANGUAGE sql STABLE ROWS 100
+BEGIN ATOMIC
+    SELECT v.* FROM finished_reviews(of_case, only_search) a, LATERAL (SELECT * FROM verdicts WHERE (search, place) = (a.search, a.place) OFFSET 0) v;
 END;
 
 CREATE VIEW casework.verdicts AS
 SELECT c.name AS case_name, search, place, reviewer, verdict, note, given_at
-FROM view_cases('{investigator,auditor,reader}') c, view_verdicts(c.case_id);
+FROM view_cases('{investigator,auditor,reader}') c, view_verdicts(c.case_id, NULL);
 COMMENT ON VIEW casework.verdicts IS 'the verdicts of finished reviews';
 
-CREATE FUNCTION view_withdrawn_verdicts(of_case integer) RETURNS SETOF withdrawn_verdicts LANGUAGE sql STABLE ROWS 10
+CREATE FUNCTION view_withdrawn_verdicts(of_case integer, only_search text[]) RETURNS SETOF withdrawn_verdicts LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
-    SELECT * FROM withdrawn_verdicts WHERE case_id = of_case AND finding_of(search, place) IS NOT NULL;
+    SELECT said.* FROM finished_reviews(of_case, only_search) a,
+        LATERAL (SELECT * FROM withdrawn_verdicts WHERE (case_id, search, place) = (of_case, a.search, a.place) OFFSET 0) said;
 END;
 
 CREATE VIEW casework.withdrawn_verdicts AS
 SELECT c.name AS case_name, search, place, reviewer, verdict, note, given_at
-FROM view_cases('{investigator,auditor,reader}') c, view_withdrawn_verdicts(c.case_id);
+FROM view_cases('{investigator,auditor,reader}') c, view_withdrawn_verdicts(c.case_id, NULL);
 COMMENT ON VIEW casework.withdrawn_verdicts IS 'the verdicts that were amended, in finished reviews';
 
-CREATE FUNCTION view_observations(of_case integer) RETURNS SETOF observations LANGUAGE sql STABLE ROWS 100
+CREATE FUNCTION view_observations(of_case integer, only_search text[]) RETURNS SETOF observations LANGUAGE sql STABLE ROWS 100
 BEGIN ATOMIC
-    SELECT * FROM observations WHERE case_id = of_case AND finding_of(search, place) IS NOT NULL;
+    SELECT said.* FROM finished_reviews(of_case, only_search) a,
+        LATERAL (SELECT * FROM observations WHERE (case_id, search, place) = (of_case, a.search, a.place) OFFSET 0) said;
 END;
 
 CREATE VIEW casework.observations AS
 SELECT c.name AS case_name, search, place, reviewer, feature, observation, given_at
-FROM view_cases('{investigator,auditor,reader}') c, view_observations(c.case_id);
+FROM view_cases('{investigator,auditor,reader}') c, view_observations(c.case_id, NULL);
 COMMENT ON VIEW casework.observations IS 'what reviewers have noted of each feature, in finished reviews';
 
 -- In the order of the random tickets, since the order of the rows would give the places away.
@@ -40,10 +49,7 @@ LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
     SELECT a.ticket, a.search, (SELECT frame_id FROM results r WHERE (r.entry, r.place) = (a.search, a.place))
     FROM reviews a
-    WHERE a.case_id = of_case AND NOT EXISTS (
-        SELECT FROM verdicts v WHERE (v.search, v.place) = (a.search, a.place)
-        AND (v.seat = 2 OR v.reviewer = ANY (names_of(session_user, of_case))))
-      AND NOT knows_candidate(a)
+    WHERE a.case_id = of_case AND finding_of(a.search, a.place) IS NULL AND (own_verdict(a)).entry IS NULL AND NOT knows_candidate(a)
     ORDER BY a.ticket;
 END;
 

@@ -12,7 +12,7 @@ FROM view_cases('{manager,investigator,auditor,reader}') c, view_cameras(c.case_
 COMMENT ON VIEW casework.cameras IS 'the cameras that have been described';
 
 -- casework.add_tracks takes any JSON as an examination, so only what looks like a number is read as one.
-CREATE FUNCTION view_coverage(of_case integer)
+CREATE FUNCTION view_coverage(of_case integer, only_source text[] DEFAULT NULL)
 RETURNS TABLE (source text, sha256 text, camera text, location text, started_at timestamptz, examination integer,
                status text, problem text, examined_from float8, examined_to float8, unreadable text,
                frames_read bigint, frames_examined bigint, smallest_face integer, settings text, model text, versions text)
@@ -23,9 +23,8 @@ BEGIN ATOMIC
            nullif(e ->> 'unreadable', '{}'), substring(e ->> 'frames_read' FROM '^\d{1,18}$')::bigint,
            substring(e ->> 'frames_examined' FROM '^\d{1,18}$')::bigint,
            substring(e ->> 'smallest_face' FROM '^\d{1,9}$')::integer, e ->> 'settings', e #>> '{versions,model}', e ->> 'versions'
-    FROM sources s LEFT JOIN jsonb_array_elements(s.examinations) WITH ORDINALITY listed (e, nth) ON true,
-         regexp_match(e ->> 'examined', '^\[(-?\d{1,12}(?:\.\d{1,9})?),(-?\d{1,12}(?:\.\d{1,9})?)\]$') span
-    WHERE s.case_id = of_case;
+    FROM view_sources(of_case, only_source) s LEFT JOIN jsonb_array_elements(s.examinations) WITH ORDINALITY listed (e, nth) ON true,
+         regexp_match(e ->> 'examined', '^\[(-?\d{1,12}(?:\.\d{1,9})?),(-?\d{1,12}(?:\.\d{1,9})?)\]$') span;
 END;
 
 CREATE VIEW casework.coverage AS

@@ -51,7 +51,7 @@ BEGIN
     ELSIF person IS NOT NULL THEN
         who := find_person(q.it, person);
         q := with_details(q, about_person(who));
-        listed := (in_order_of_time(ARRAY(SELECT track_id FROM links_of(who.case_id, ARRAY[who.person_id])), 0))[skip + 1:skip + wanted];
+        listed := (in_order_of_time(ARRAY(SELECT track_id FROM links_of(who.case_id, ARRAY[who.person_id]))))[skip + 1:skip + wanted];
     ELSIF source IS NOT NULL THEN
         q := with_filters(q, ARRAY[source], NULL, NULL, NULL, NULL, NULL);
         listed := ARRAY(SELECT track_id FROM tracks WHERE source_id = (q.source_ids)[1] ORDER BY start_seconds, track_id OFFSET skip LIMIT wanted);

@@ -22,7 +22,7 @@ BEGIN ATOMIC
         TABLE linked
         UNION SELECT NULL AS label, 'confirmed' AS link, false, id
               FROM reviewed_pairs(of_case), unnest(ARRAY[probe_track_id, track_id]) id
-              WHERE of_person IS NULL AND status = 'confirmed' AND is_track_of(of_case, id)
+              WHERE of_person IS NULL AND status = 'confirmed' AND (SELECT t.case_id FROM tracks t WHERE t.track_id = id) = of_case
                 AND id NOT IN (SELECT track_id FROM linked)
     )
     SELECT ARRAY(

@@ -6,7 +6,7 @@ DECLARE
     routine record;
 BEGIN
     FOR routine IN
-        SELECT oid::regprocedure AS name, prosecdef, proname, proname LIKE 'view\_%' AS serves_view,
+        SELECT oid::regprocedure AS name, prosecdef, proname, proargnames, proname LIKE 'view\_%' AS serves_view,
                pronamespace <> 'casework_store'::regnamespace AS is_public
         FROM pg_proc WHERE pronamespace = ANY ('{casework, casework_internal, casework_store}'::regnamespace[])
         AND proname NOT IN ('face', 'spreadsheet_text', 'purge')
@@ -14,6 +14,9 @@ BEGIN
         CONTINUE WHEN NOT (routine.is_public OR routine.serves_view OR routine.prosecdef);
         IF routine.serves_view THEN
             EXECUTE format('COMMENT ON FUNCTION %s IS %L', routine.name, 'serves a view of the schema casework');
+        END IF;
+        IF routine.proargnames::text ~ ',only_' THEN
+            EXECUTE format('ALTER FUNCTION %s SUPPORT pass_filters', routine.name);
         END IF;
         IF NOT routine.prosecdef AND routine.proname NOT IN ('use_codebook', 'add_file') THEN
             EXECUTE format('ALTER FUNCTION %1$s OWNER TO facevw_casework; ALTER FUNCTION %1$s SECURITY DEFINER', routine.name);

@@ -12,3 +12,7 @@ DROP FUNCTION matches, distance, is_blank, train, kind_of, refresh_tracks, switc
 
 \ir casework/1[2-9]-*.sql
 \ir casework/[2-9]*.sql
+
+-- The views have just let go of these, for those with more arguments.
+DROP FUNCTION view_sources(integer), view_tracks(integer), view_frames(integer), view_log(integer),
+    view_searches(integer), view_verdicts(integer);
