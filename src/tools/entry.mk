@@ -5,7 +5,8 @@ BUILD_PACKAGES = gcc libc6-dev libpng-dev libjpeg-dev libpq-dev libssl-dev libla
 	libvlfeat-dev
 FOOTAGE_PACKAGES = pkg-config libavformat-dev libavcodec-dev libswscale-dev libvips-dev libzip-dev libcsv-dev \
 	libmicrohttpd-dev libjansson-dev
-TEST_PACKAGES = perl libipc-run-perl xz-utils ffmpeg libvips-tools chromium chromium-sandbox pgbouncer odbc-postgresql \
+BROWSER_PACKAGES = chromium chromium-sandbox chromium-driver python3-selenium
+TEST_PACKAGES = perl libipc-run-perl xz-utils ffmpeg libvips-tools $(BROWSER_PACKAGES) pgbouncer odbc-postgresql python3-psutil \
 	python3-pyodbc python3-psycopg python3-psycopg2 python3-sqlalchemy libpostgresql-jdbc-java default-jdk-headless
 BENCH_PACKAGES = python3 python3-psycopg python3-numpy python3-pil python3-matplotlib \
 	g++ libfaiss-dev libopenblas-dev
