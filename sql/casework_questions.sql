@@ -153,6 +153,17 @@ SELECT ARRAY(SELECT track FROM casework.appearances('large', 'p', 'W-1', embeddi
              AND 1 - (embedding <=> embedding_of(1)) >= 0.9 ORDER BY 1) AS is_exact;
 SELECT count(*) AS listed FROM casework.appearances('large', 'p', 'W-1', embedding => embedding_of(1), min_likeness => 0.9);
 SELECT pg_stat_get_xact_numscans('casework_store.tracks_by_embedding_128'::regclass) AS index_scans;
+-- A list of up to ten and a question without filters have plans of their own.
+SELECT wanted, ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', track => '1', candidates => wanted))
+     = ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', track => '1', sources => '{s}', candidates => 30) LIMIT wanted) AS is_same
+FROM unnest('{3,10,11}'::integer[]) wanted;
+SELECT count(*) AS listed FROM casework.appearances('large', 'p', 'W-1', embedding => embedding_of(1), min_likeness => 0.9, sources => '{s}');
+-- A watch's first check takes the index, and a later one compares the few new tracks.
+SELECT casework.watch('large', 'p', 'W-1', 'one', embedding => embedding_of(1), min_likeness => 0.9);
+SELECT count(*) AS listed FROM casework.check_watch_list('large', 'p', 'W-1');
+SELECT casework.add_face('large', 's', 'new', embedding => embedding_of(1, 800));
+SELECT track FROM casework.check_watch_list('large', 'p', 'W-1');
+SELECT track FROM casework.check_watch_list('large', 'p', 'W-1');
 ROLLBACK;
 
 -- The first paper's methods are re-ranked too.

@@ -186,32 +186,26 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION with_filters IS 'narrows a question to some sources and a span of time';
 
--- Inlined into plans that are made for each call, where the filters that are NULL fall away.
 -- A source without a recording start may be from any time.
-CREATE FUNCTION passing_tracks(source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
-RETURNS SETOF tracks LANGUAGE sql STABLE
+CREATE FUNCTION passing_tracks(seen_from timestamptz, seen_until timestamptz) RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT * FROM tracks t
     WHERE num_nulls(t.mark) <> 0 -- with IS NULL, the planner would expect one row in 200
-      AND (source_ids IS NULL OR t.source_id = ANY (source_ids))
       AND (seen_from IS NULL AND seen_until IS NULL OR (
           SELECT s.started_at IS NULL
-              OR s.started_at + make_interval(secs => coalesce(t.end_seconds, 0))
-                     >= coalesce(seen_from, '-infinity')
-                 AND s.started_at + make_interval(secs => coalesce(t.start_seconds, 0))
-                     <= coalesce(seen_until, 'infinity')
+              OR s.started_at + make_interval(secs => coalesce(t.end_seconds, 0)) >= coalesce(seen_from, '-infinity')
+                 AND s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)) <= coalesce(seen_until, 'infinity')
           FROM sources s WHERE s.source_id = t.source_id));
 END;
-COMMENT ON FUNCTION passing_tracks IS 'the tracks of any case that pass the filters, and have no mark';
+COMMENT ON FUNCTION passing_tracks IS 'the tracks of any case that overlap a span of time, and have no mark';
 
-CREATE FUNCTION gallery(of_case integer, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
-RETURNS SETOF tracks LANGUAGE sql STABLE
+-- With any filter, the question lists its sources, and the index on the case would only add work.
+CREATE FUNCTION tracks_in(q question) RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM passing_tracks(NULL, NULL, NULL) WHERE source_ids IS NULL AND case_id = of_case
-    UNION ALL -- here the case's index would only add work
-    SELECT * FROM passing_tracks(NULL, seen_from, seen_until) WHERE source_ids IS NOT NULL AND source_id = ANY (source_ids) AND case_id + 0 = of_case;
+    SELECT * FROM passing_tracks(NULL, NULL) WHERE q.source_ids IS NULL AND case_id = (q.it).case_id
+    UNION ALL SELECT * FROM passing_tracks(q.seen_from, q.seen_until) WHERE q.source_ids IS NOT NULL AND source_id = ANY (q.source_ids);
 END;
-COMMENT ON FUNCTION gallery IS 'a case''s tracks that pass the filters, and have no mark';
+COMMENT ON FUNCTION tracks_in IS 'the tracks that a question is about';
 
 CREATE FUNCTION likeness(embedding real[], signature signature, other_embedding real[], other_signature signature)
 RETURNS real LANGUAGE sql IMMUTABLE

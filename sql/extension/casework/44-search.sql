@@ -14,11 +14,11 @@ CREATE FUNCTION indexed_gallery(
     of_case integer, dimensions integer, share float8, source_ids bigint[], seen_from timestamptz, seen_until timestamptz)
 RETURNS SETOF tracks LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM passing_tracks(source_ids, seen_from, seen_until)
-    WHERE array_position(ARRAY[dimensions], cardinality(embedding)) IS NOT NULL
+    SELECT * FROM passing_tracks(seen_from, seen_until)
+    WHERE (source_ids IS NULL OR source_id = ANY (source_ids)) AND array_position(ARRAY[dimensions], cardinality(embedding)) IS NOT NULL
       AND CASE WHEN share >= 0.5 THEN array_position(ARRAY[of_case], case_id) IS NOT NULL ELSE case_id = of_case END;
 END;
-COMMENT ON FUNCTION indexed_gallery IS 'gallery, in the form that the exact index serves';
+COMMENT ON FUNCTION indexed_gallery IS 'tracks_in, in the form that the exact index serves';
 
 -- The index wants the length and the limit as constants, and planning for them takes half as long as
 -- searching 100,000 tracks. So the usual question has a plan of its own, which is kept.
@@ -45,18 +45,14 @@ COMMENT ON FUNCTION best_by_index IS 'best_first, through the exact index';
 
 CREATE FUNCTION best_first(q question, wanted integer) RETURNS bigint[] LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan AS $$
-DECLARE
-    it cases := q.it;
 BEGIN
-    IF it.kind = 'image' THEN
-        RETURN best_by_words(ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)
-                                   WHERE track_id IS DISTINCT FROM q.probe_track_id),
-                             it.codebook, q.query, q.signature, wanted);
+    IF (q.it).kind = 'image' THEN
+        RETURN best_by_words(ARRAY(SELECT track_id FROM tracks_in(q) WHERE track_id IS DISTINCT FROM q.probe_track_id),
+                             (q.it).codebook, q.query, q.signature, wanted);
     ELSIF q.index_share IS NOT NULL THEN
         RETURN best_by_index(q, wanted);
     END IF;
-    RETURN ARRAY(SELECT track_id FROM gallery(it.case_id, q.source_ids, q.seen_from, q.seen_until)
-                 WHERE track_id IS DISTINCT FROM q.probe_track_id
+    RETURN ARRAY(SELECT track_id FROM tracks_in(q) WHERE track_id IS DISTINCT FROM q.probe_track_id
                  ORDER BY distance(embedding, q.embedding), name LIMIT wanted);
 END $$;
 COMMENT ON FUNCTION best_first IS 'the tracks most like the probe, as the core ranks them';

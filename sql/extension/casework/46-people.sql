@@ -1,11 +1,5 @@
 -- The questions about people, which rest on the likeness of their tracks. Each is logged like a search.
 
-CREATE FUNCTION tracks_in(q question) RETURNS SETOF tracks LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT * FROM gallery((q.it).case_id, q.source_ids, q.seen_from, q.seen_until);
-END;
-COMMENT ON FUNCTION tracks_in IS 'the tracks that a question is about';
-
 CREATE FUNCTION all_tracks(q question) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT track_id FROM tracks_in(q) ORDER BY name);
