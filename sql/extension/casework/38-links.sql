@@ -122,9 +122,9 @@ BEGIN
     ), links AS (
         TABLE firm
         UNION ALL
-        SELECT person_id, track_id, link FROM person_tracks l
-        WHERE CASE WHEN is_all THEN case_id = of_case ELSE track_id = ANY (own) AND case_id + 0 = of_case END
-          AND link = 'suggested' AND NOT EXISTS (SELECT FROM firm WHERE picture = l.track_id)
+        SELECT person_id, track_id, link
+        FROM (SELECT * FROM person_tracks WHERE CASE WHEN is_all THEN case_id = of_case ELSE track_id = ANY (own) END OFFSET 0) l
+        WHERE case_id = of_case AND link = 'suggested' AND NOT EXISTS (SELECT FROM firm WHERE picture = l.track_id)
     )
     SELECT person_id, picture, l.link, b.link IS NOT NULL
     FROM links l LEFT JOIN (SELECT * FROM known WHERE link = 'barred') b USING (person_id, picture)
