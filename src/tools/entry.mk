@@ -111,7 +111,7 @@ else
 endif
 
 bench:
-	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) $(BENCH_PACKAGES) ffmpeg
+	@src/tools/scripts/need-packages $(BUILD_PACKAGES) $(FOOTAGE_PACKAGES) $(BENCH_PACKAGES) $(BROWSER_PACKAGES) ffmpeg
 	-@src/tools/scripts/need-packages postgresql-$$($(PG_CONFIG) --version | grep -oE '[0-9]+' | head -1)-rum
 	-@src/tools/models/install-models "$$FACEVW_MODELS" >/dev/null
 	@$(BUILD) all demo-programs bench-programs
