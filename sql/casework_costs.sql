@@ -18,7 +18,7 @@ BEGIN
 END $$;
 CALL review_all();
 
-CREATE TABLE calls (step serial, call text);
+CREATE TABLE calls (step serial, call text, person text DEFAULT 'investigator_1');
 INSERT INTO calls (call) VALUES
     ($$casework.add_tracks('theft', 'new', walk('n1', 1, 0) || walk('n2', 2, 0), sha256 => '\xab')$$),
     ($$casework_internal.check_file('theft', '{"sha256": "ab"}')$$),
@@ -28,6 +28,8 @@ INSERT INTO calls (call) VALUES
     ($$casework.describe_source('theft', 'new', camera => 'c')$$),
     ($$casework.describe_track('theft', 'n1', '{}')$$),
     ($$casework.show_track('theft', 'p', 'W-1', 'n1')$$),
+    ($$casework.show_source('theft', 'p', 'W-1', 'new', 0, 9)$$),
+    ($$casework.show_candidates(search) FROM casework.browse('theft', 'p', 'W-1', source => 'new', candidates => 1)$$),
     ($$casework.place_hold('theft', 'r', track => 'n1'), casework.release_hold('theft', track => 'n1')$$),
     ($$casework.check_watch_list('theft', 'p', 'W-1')$$),
     ($$casework.settle_hit('theft', 'w', 'shop/2', 'dismissed')$$),
@@ -53,6 +55,10 @@ SELECT unnest(names::text[]) AS name, key, value FROM (VALUES
     ('{watch_hits}', 'track', 'shop/2'), ('{persons,timelines}', 'person', 'P'), ('{log}', 'entry', :'search'),
     ('{searches,results,verdicts}', 'search', :'search')) f (names, key, value);
 INSERT INTO calls (call) SELECT format('count(v::text) FROM casework.%s v WHERE %s = %L', name, key, value) FROM filters;
+SELECT casework.assign('small', 'regress_reviewer_1', 'reviewer');
+INSERT INTO calls (call, person)
+SELECT format($$casework.%s FROM casework.review_queue WHERE case_name = 'small'$$, call), 'reviewer_1'
+FROM unnest(ARRAY['review_frames(ticket)', 'review_pictures(ticket)', $$observe(ticket, 'ears', 'agree')$$, $$review(ticket, 'same')$$]) call;
 
 CREATE FUNCTION rows_read() RETURNS numeric LANGUAGE sql
 RETURN (SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'casework_store'::regnamespace);
@@ -60,14 +66,14 @@ RETURN (SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE re
 -- Makes all the calls as an ordinary role, and undoes them.
 CREATE FUNCTION costs() RETURNS numeric[] LANGUAGE plpgsql AS $$
 DECLARE
-    statement text;
+    made calls;
     before numeric;
     costs numeric[];
 BEGIN
-    FOREACH statement IN ARRAY ARRAY(SELECT 'SELECT ' || call FROM calls ORDER BY step) LOOP
+    FOREACH made IN ARRAY ARRAY(SELECT c FROM calls c ORDER BY step) LOOP
         before := rows_read();
-        SET LOCAL SESSION AUTHORIZATION regress_investigator_1;
-        EXECUTE statement;
+        EXECUTE 'SET LOCAL SESSION AUTHORIZATION regress_' || made.person;
+        EXECUTE 'SELECT ' || made.call;
         RESET SESSION AUTHORIZATION;
         costs := costs || (rows_read() - before);
     END LOOP;

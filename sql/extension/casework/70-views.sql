@@ -50,10 +50,15 @@ BEGIN ATOMIC
     UNION ALL SELECT s.* FROM each_once(only_name), LATERAL (SELECT * FROM sources WHERE case_id = of_case AND name = one OFFSET 0) s;
 END;
 
-CREATE FUNCTION view_source_status(examinations jsonb) RETURNS text LANGUAGE sql IMMUTABLE
-RETURN coalesce((SELECT status FROM facevw_internal.examined_files(ARRAY(
-    SELECT ROW(NULL, e ->> 'status', e -> 'settings', NULL)::facevw_internal.examination
-    FROM jsonb_array_elements(examinations) e WHERE e ? 'status'))), 'not recorded');
+CREATE FUNCTION view_source_status(examinations jsonb) RETURNS text LANGUAGE plpgsql IMMUTABLE
+SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    recorded facevw_internal.examination[] := ARRAY(
+        SELECT ROW(NULL, e ->> 'status', e -> 'settings', NULL)::facevw_internal.examination
+        FROM jsonb_array_elements(examinations) e WHERE e ? 'status');
+BEGIN
+    RETURN coalesce((SELECT status FROM facevw_internal.examined_files(recorded)), 'not recorded');
+END $$;
 
 CREATE FUNCTION view_source_tracks(of_source bigint) RETURNS integer LANGUAGE sql STABLE
 RETURN (SELECT count(*) FROM tracks WHERE source_id = of_source);

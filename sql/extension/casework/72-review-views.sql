@@ -93,8 +93,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT CASE WHEN is_probe THEN 'probe' ELSE 'candidate' END,
            row_number() OVER (PARTITION BY is_probe ORDER BY f.frame), data_uri(f.image)
-    FROM open_review(ticket) a, unnest('{t,f}'::boolean[]) is_probe,
-         LATERAL (SELECT frame, image FROM frames WHERE frame_id = ANY (frames_shown(a, is_probe)) OFFSET 0) f
+    FROM open_review(ticket) a, unnest('{t,f}'::boolean[]) is_probe, unnest(frames_shown(a, is_probe)) id,
+         LATERAL (SELECT frame, image FROM frames WHERE frame_id = id OFFSET 0) f
     WHERE f.image IS NOT NULL
     ORDER BY 1 DESC, 2;
 END;

@@ -52,6 +52,15 @@ CREATE VIEW casework.persons AS
 SELECT c.name AS case_name, p.* FROM view_cases('{manager,investigator,auditor,reader}') c, view_persons(c.case_id) p;
 COMMENT ON VIEW casework.persons IS 'the persons of a case or a reference gallery, with the number of their tracks by kind of link';
 
+CREATE FUNCTION view_labels(of_case integer) RETURNS TABLE (person text) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT label FROM persons WHERE case_id = of_case;
+END;
+
+CREATE VIEW casework.labels AS
+SELECT c.name AS case_name, l.* FROM view_cases('{manager,investigator,auditor,reader}') c, view_labels(c.case_id) l;
+COMMENT ON VIEW casework.labels IS 'the persons'' labels alone, which are quick to list and to search';
+
 CREATE FUNCTION view_marks(of_case integer) RETURNS TABLE (track text, mark text) LANGUAGE sql STABLE ROWS 50
 BEGIN ATOMIC
     SELECT name, mark FROM tracks WHERE case_id = of_case AND mark IS NOT NULL;

@@ -70,7 +70,8 @@ CREATE FUNCTION sees_thumbnails(logged log) RETURNS boolean LANGUAGE sql STABLE
 RETURN logged.case_id <> ALL (my_cases('{investigator,auditor}'));
 COMMENT ON FUNCTION sees_thumbnails IS 'whether the caller is shown an answer''s pictures only at a small size';
 
-CREATE FUNCTION casework.show_probe(search text) RETURNS text LANGUAGE sql STABLE
+-- These two are not STABLE, so that they see a question that the same statement has asked.
+CREATE FUNCTION casework.show_probe(search text) RETURNS text LANGUAGE sql
 RETURN view_picture(search, NULL, sees_thumbnails(find_search(search, seeing_duties())));
 COMMENT ON FUNCTION casework.show_probe IS 'the picture of a logged question''s probe, as a data URI';
 
@@ -79,7 +80,7 @@ RETURNS TABLE (place integer, group_number integer, track text, source text, sha
                seen_at timestamptz, start_seconds float8, end_seconds float8, face_pixels integer, similarity real,
                hits integer, fpir float8, fpir_from text, status text, changes text, seconds float8, remark text, mark text,
                person text, link text, is_disputed boolean, person_tracks integer, heat jsonb, picture text)
-LANGUAGE plpgsql STABLE ROWS 100 AS $$
+LANGUAGE plpgsql ROWS 100 AS $$
 #variable_conflict use_column
 DECLARE
     logged log := find_search(search, seeing_duties());

@@ -80,6 +80,7 @@ interface Views {
     first_seen: string | null;
     last_seen: string | null;
   };
+  labels: { person: string };
   timelines: Placed & { link: string };
   searches: {
     search: string;

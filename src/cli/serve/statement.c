@@ -87,7 +87,7 @@ add_columns(FvwStatement *statement, const char *before, const json_t *columns)
 static void
 add_condition(FvwStatement *statement, const json_t *condition)
 {
-	static const char *const comparisons[] = {"=", "<>", "ILIKE", "IS NOT NULL", NULL};
+	static const char *const comparisons[] = {"=", "= ANY", "<>", "ILIKE", "IS NOT NULL", NULL};
 	const char *comparison = json_string_value(json_array_get(condition, 1));
 
 	if (comparison == NULL || !g_strv_contains(comparisons, comparison))
@@ -96,9 +96,13 @@ add_condition(FvwStatement *statement, const json_t *condition)
 		return;
 	}
 	add_name(statement, " AND ", json_string_value(json_array_get(condition, 0)), " ");
-	fvw_append(&statement->sql, "%s ", comparison);
+	fvw_append(&statement->sql, "%s", comparison);
 	if (json_array_size(condition) > 2)
+	{
+		fvw_append(&statement->sql, " (");
 		add_value(statement, json_array_get(condition, 2));
+		fvw_append(&statement->sql, ")");
+	}
 }
 
 void

@@ -54,7 +54,7 @@ export async function call(name, values = {}) {
 /**
  * @typedef {object} Selection
  * @property {string[]} [columns]
- * @property {([string, "=" | "<>" | "ILIKE", unknown] | [string, "IS NOT NULL"])[]} [where]
+ * @property {([string, "=" | "= ANY" | "<>" | "ILIKE", unknown] | [string, "IS NOT NULL"])[]} [where]
  * @property {boolean} [count] Gives each combination of the columns once, with its count.
  * @property {Record<string, "asc" | "desc">} [order]
  * @property {number} [limit]

@@ -113,12 +113,15 @@ const eraseButton = (it, person) =>
  */
 async function list(it, label) {
   const persons = await longTable(
-    (page) =>
-      it.view("persons", {
+    async (page) => {
+      const order = /** @type {const} */ ({ person: "asc" });
+      const labels = await it.view("labels", {
         where: label ? [["person", "ILIKE", containing(label)]] : [],
-        order: { person: "asc" },
+        order,
         ...page,
-      }),
+      });
+      return it.view("persons", { where: [["person", "= ANY", labels.map(({ person }) => person)]], order });
+    },
     {
       Person: ({ person }) =>
         it.has("investigator", "auditor", "reader")
