@@ -36,15 +36,15 @@ SELECT casework.release_hold('theft', track => :'held');
 -- One face of a file is one probe, however it was cut. Here it is confirmed for one person, and excluded for another.
 SET SESSION AUTHORIZATION regress_investigator_1;
 SELECT casework.add_person('theft', 'Same', '{shop/3}'), casework.add_person('theft', 'Other', '{yard/1}');
-SELECT casework.request_review(search) FROM casework_internal.search_gallery(
-    'theft', picture_of(5), embedding_of(4), 1, 'p', 'W-1', 'f.jpg', 'abc', '(0,0),(60,60)', 0);
+SELECT casework.request_review(search) FROM casework.search('theft', 'p', 'W-1', picture_of(5), embedding_of(4), candidates => 1,
+    origin => jsonb_build_object('file', 'f.jpg', 'sha256', repeat('a', 64), 'box', '(0,0),(60,60)', 'seconds', 0));
 SET SESSION AUTHORIZATION regress_reviewer_1;
 SELECT casework.review(ticket, 'same') FROM casework.review_queue;
 SET SESSION AUTHORIZATION regress_reviewer_2;
 SELECT casework.review(ticket, 'same') FROM casework.review_queue;
 SET SESSION AUTHORIZATION regress_investigator_1;
-SELECT track, casework.request_review(search) FROM casework_internal.search_gallery(
-    'theft', picture_of(6), embedding_of(2, 1), 1, 'p', 'W-1', 'f.jpg', 'abc', '(2,2),(62,62)', 0);
+SELECT track, casework.request_review(search) FROM casework.search('theft', 'p', 'W-1', picture_of(6), embedding_of(2, 1), candidates => 1,
+    origin => jsonb_build_object('file', 'f.jpg', 'sha256', repeat('a', 64), 'box', '(2,2),(62,62)', 'seconds', 0));
 SET SESSION AUTHORIZATION regress_reviewer_1;
 SELECT casework.review(ticket, 'different') FROM casework.review_queue;
 SET SESSION AUTHORIZATION regress_reviewer_2;

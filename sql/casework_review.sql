@@ -55,11 +55,12 @@ SELECT pg_temp.standing(pg_temp.ask('shop/2')) AS another_probe;
 
 -- So is the same face of a file, however it was cut; its neighbour is not.
 CREATE FUNCTION pg_temp.ask_file(picture integer, face box) RETURNS text LANGUAGE sql
-RETURN (SELECT min(search) FROM casework_internal.search_gallery('theft', picture_of(picture), embedding_of(3), 1, 'p', 'W-1', '/a.png', 'ab', face, 0));
+RETURN (SELECT min(search) FROM casework_internal.search_gallery('theft', picture_of(picture), embedding_of(3), 1, 'p', 'W-1',
+            jsonb_build_object('file', '/a.png', 'sha256', repeat('a', 64), 'box', face, 'seconds', 0)));
 SELECT pg_temp.send(pg_temp.ask_file(3, '(0,0),(50,50)'), 'gate/3');
 SELECT pg_temp.ask_file(4, '(2,2),(54,54)') AS recut, pg_temp.ask_file(5, '(45,0),(95,50)') AS neighbour \gset
 SELECT pg_temp.standing(:'recut') AS recut, pg_temp.standing(:'neighbour') AS neighbour;
-SELECT casework.report(:'recut') ~ '/a.png.*>ab<.*52 pixels wide, left 2, top 2.*00:00:00.0' AS origin_is_reported;
+SELECT casework.report(:'recut') ~ '/a.png.*>a{64}<.*52 pixels wide, left 2, top 2.*00:00:00.0' AS origin_is_reported;
 
 -- Two tracks are one pair either way round, until one of them has other frames.
 SELECT pg_temp.ask('gate/1') AS forth \gset

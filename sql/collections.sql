@@ -89,6 +89,21 @@ SELECT error_of(format($$SELECT facevw_internal.open_gallery('"Case 7".crops', %
 FROM unnest('{embedding,unknown}'::text[]) method;
 ROLLBACK;
 
+-- A rate rests on the number of tracks, which is exact in a small table and estimated in a large one.
+BEGIN;
+CREATE TABLE "Case 7".crowd (track text, frame integer, source text, image bytea);
+SELECT facevw_internal.open_gallery('"Case 7".crowd', NULL);
+INSERT INTO "Case 7".crowd_sources (source, status, settings) VALUES ('s', 'complete', '{}');
+CREATE FUNCTION "Case 7".rate_among(tracks integer) RETURNS numeric LANGUAGE sql AS $$
+    INSERT INTO "Case 7".crowd (track, embedding, box, model, examination)
+    SELECT n, ARRAY[1, n - 1], '(0,0),(99,99)', 'dlib_face_recognition_resnet_model_v1', 1
+    FROM generate_series((SELECT count(*) + 1 FROM "Case 7".crowd)::integer, tracks) n;
+    SELECT false_positive_rate FROM facevw_internal.search_gallery('"Case 7".crowd', NULL, '{{1,0}}', 1)
+$$;
+SELECT "Case 7".rate_among(1) AS alone \gset
+SELECT n AS tracks, abs("Case 7".rate_among(n) / :alone / n - 1) < error AS is_near FROM (VALUES (1999, 1e-4), (8000, 0.05)) v (n, error);
+ROLLBACK;
+
 -- One photo is enough to start with any method.
 BEGIN;
 CREATE FUNCTION "Case 7".found_by(method text) RETURNS text LANGUAGE plpgsql AS $$

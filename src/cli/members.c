@@ -214,13 +214,12 @@ visit_archive(Visit *visit, const char *path, int descriptor)
 			break;
 		}
 
-		char *name = name_of(archive, &entry), *whole = fvw_format("%s/%s", path, name);
+		FVW_AUTO char *name = name_of(archive, &entry);
+		FVW_AUTO char *whole = fvw_format("%s/%s", path, name);
 		bool is_folder = entry.size == 0 && whole[strlen(whole) - 1] == '/';
 
 		if (!is_folder && (sought == NULL || strstr(sought, name) != NULL))
 			visit_member(visit, whole, archive, &entry);
-		fvw_free(whole);
-		fvw_free(name);
 	}
 	visit->depth--;
 	zip_discard(archive);

@@ -1,7 +1,6 @@
 /* facevw report: saves the page that the server makes of a logged search. */
 #include <string.h>
 
-#include "base/host.h"
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/server/gallery.h"
@@ -32,14 +31,13 @@ fvw_report_command(int argc, char **argv)
 
 	fvw_require_extension(connection, "facevw_casework");
 
-	char *page =
+	FVW_AUTO char *page =
 		fvw_take_value(fvw_select(connection, "SELECT casework.report($1)", argv[operand], NULL));
-	char *path = output != NULL ? fvw_format("%s", output) : fvw_format("%s.html", argv[operand]);
+	FVW_AUTO char *path =
+		output != NULL ? fvw_format("%s", output) : fvw_format("%s.html", argv[operand]);
 
 	fvw_append(&page, "\n");
 	fvw_write_new_file(path, page, strlen(page));
-	fvw_free(path);
-	fvw_free(page);
 	PQfinish(connection);
 	return FVW_EXIT_OK;
 }

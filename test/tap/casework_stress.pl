@@ -56,8 +56,8 @@ my @calls = (
 	q{casework.place_hold(CASE, 'r', 's1')}, q{casework.release_hold(CASE, 's1')},
 	q{casework.open_case('new NUMBER')}, q{casework.close_case('spare')}, q{casework.reopen_case('spare')},
 	q{casework.assign(CASE, 'reader_1', 'reader')}, q{casework.unassign(CASE, 'reader_1')},
-	q{casework_internal.gallery_model(CASE, NULL)}, q{casework_internal.start_move('theft', 'next')}, q{casework_internal.finish_move('theft', 'next')},
-	q{casework_internal.keep_moved(CASE, 'next', ARRAY(SELECT facevw_internal.face(track, source => digest, embedding => embedding_of(digest))
+	q{casework_internal.gallery_model(CASE, NULL)}, q{casework_internal.finish_move('theft', 'next')},
+	q{count(*) FROM casework_internal.frames_to_move(CASE, 'next', NULL, ARRAY(SELECT facevw_internal.face(track, source => digest, embedding => embedding_of(digest))
 		FROM casework_internal.frames_to_move(CASE, 'next', NULL)))},
 	q{casework_internal.open_gallery(CASE, NULL)}, q{casework.keep_apart(CASE, TRACK, TRACK)},
 	q{casework.describe_source(CASE, 'sNUMBER', camera => 'c')}, q{casework.describe_track(CASE, TRACK, '{}')},
@@ -66,8 +66,8 @@ my @calls = (
 	"casework.group_tracks($ask, 0.5)", "casework.in_both($ask, 's0', 's1', 0.5)", "casework.show_track($ask, TRACK)",
 	"casework.watch($ask, 'wNUMBER', track => TRACK)", q{casework.unwatch(CASE, 'wNUMBER')}, "casework.check_watch_list($ask, 0.5)",
 	q{casework_internal.search_gallery(CASE, image, embedding_of('x'), 2, 'p', 'W-NUMBER') FROM (TABLE frames LIMIT 1) f},
-	q{casework_internal.gallery_model(CASE, NULL)}, q{casework_internal.start_move(CASE, 'm')}, q{casework_internal.finish_move(CASE, 'm')},
-	q{count(*) FROM casework_internal.frames_to_move(CASE, 'm', NULL)}, q{casework_internal.keep_moved(CASE, 'm', '{}')},
+	q{casework_internal.gallery_model(CASE, NULL)}, q{casework_internal.finish_move(CASE, 'm')},
+	q{count(*) FROM casework_internal.frames_to_move(CASE, 'm', NULL)},
 	(q{casework.add_person(CASE, 'pNUMBER', ARRAY[TRACK])}) x 2, q{casework.describe_person(CASE, 'pNUMBER', metadata => '{}')},
 	q{casework.link_track(CASE, 'pNUMBER', TRACK)}, q{casework.unlink_track(CASE, 'pNUMBER', TRACK)},
 	q{casework.merge_persons(CASE, 'p1', 'pNUMBER')}, q{casework.split_person(CASE, 'pNUMBER', ARRAY[TRACK], 'pSERIAL')},

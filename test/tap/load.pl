@@ -128,7 +128,7 @@ subtest 'bad images and other files' => sub {
 };
 
 subtest 'unusual names' => sub {
-	my @names = ("a b'\"{,}", "line\nbreak", "\xe9\xa1\x94", "\xff", '\xff', 'NULL');
+	my @names = ("a b'\"{,}", "line\n\\.\r\tbreak", "\xe9\xa1\x94", "\xff", '\xff', 'NULL');
 	put('names', "\e[2J\xc2\x9b.png" => q{}, map { ("$_/1.png" => $face[0]) } @names);
 	like((load('names', 'names'))[2], qr/^facevw: \\x1b\[2J\\xc2\\x9b\.png: /, 'no raw controls');
 	like((load('names', 'names'))[1], qr/Loaded 0 .*6 already/, 'rerun');

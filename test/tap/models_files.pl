@@ -85,6 +85,7 @@ for my $fault (
 	write_file('own/colours.onnx', $bytes // $weights);
 	like(outcome(qw(ingest --model colours), portrait(1)), qr/\A3 .*colours\.\w+: .*$cause|\A3 .*absent.*$cause/, "ingest: $cause");
 }
+is($node->safe_psql('postgres', q{SELECT to_regclass('frames')}), q{}, 'and none of them has made a table');
 like(outcome(qw(models check)), qr/\A1 .*dlib is in order.*colours\.model: .*UTF-16/s, 'the check names a fault, and goes on');
 
 like(outcome(qw(models install small/nan.model small/dark.model)), qr/\A1 Installed dark.*nan\.model: .*NaN/s,

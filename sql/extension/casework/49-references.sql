@@ -171,19 +171,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION log_in_gallery IS 'tells a gallery''s log who has searched it, from which case and why';
 
-CREATE FUNCTION answer_from_gallery(
-    q question, gallery text, image bytea, embedding float8[], model text, track text, person text, candidates integer)
-RETURNS SETOF casework.candidate LANGUAGE plpgsql AS $$
-DECLARE
-    refs cases := granted_gallery(q.it, gallery);
-BEGIN
-    PERFORM facevw_internal.check_model(model_of(refs), model);
-    q := with_details(q, jsonb_build_object('gallery', gallery, 'candidates', require_count(candidates)));
-    PERFORM log_in_gallery(refs, q);
-    RETURN QUERY SELECT * FROM answer(with_references(q, refs, image, embedding, track, person, candidates));
-END $$;
-COMMENT ON FUNCTION answer_from_gallery IS 'searches a gallery that the case has been granted, and logs that on both sides';
-
 CREATE FUNCTION casework.search_references(
     case_name text, purpose text, authorisation text, gallery text, image bytea DEFAULT NULL,
     embedding float8[] DEFAULT NULL, track text DEFAULT NULL, person text DEFAULT NULL, candidates integer DEFAULT 10,
@@ -191,9 +178,12 @@ CREATE FUNCTION casework.search_references(
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 10 AS $$
 DECLARE
     q question := begin_question(case_name, 'search references', purpose, authorisation);
+    refs cases := granted_gallery(q.it, gallery);
 BEGIN
-    RETURN QUERY SELECT * FROM answer_from_gallery(with_origin(q, origin, num_nonnulls(track, person) = 0),
-                                                   gallery, image, embedding, NULL, track, person, candidates);
+    q := with_details(with_origin(q, origin, num_nonnulls(track, person) = 0),
+                      jsonb_build_object('gallery', gallery, 'candidates', require_count(candidates)));
+    PERFORM log_in_gallery(refs, q);
+    RETURN QUERY SELECT * FROM answer(with_references(q, refs, image, embedding, track, person, candidates));
 END $$;
 COMMENT ON FUNCTION casework.search_references IS 'the people of a reference gallery most like a probe, each once; logged on both sides';
 

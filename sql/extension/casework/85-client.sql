@@ -74,33 +74,27 @@ COMMENT ON FUNCTION casework_internal.add_file IS 'internal: stores the record a
 
 CREATE FUNCTION casework_internal.search_gallery(
     case_name text, probe_image bytea, embeddings real[], candidates integer, purpose text, authorisation text,
-    probe_file text DEFAULT NULL, probe_file_sha256 text DEFAULT NULL, probe_box box DEFAULT NULL, probe_seconds float8 DEFAULT NULL,
-    gallery text DEFAULT NULL, probe_model text DEFAULT NULL)
+    origin jsonb DEFAULT NULL, gallery text DEFAULT NULL)
 RETURNS TABLE (place integer, track text, source text, "time" numeric, score numeric, face_size integer,
                false_positive_rate real, hits integer, seen_at timestamptz, camera text, location text, sha256 text,
                search text, quality numeric, remark text, rate_from text, image text)
 LANGUAGE plpgsql AS $$
 DECLARE
-    q question := begin_question(case_name, CASE WHEN gallery IS NULL THEN 'search' ELSE 'search references' END, purpose, authorisation);
+    logged text := CASE WHEN gallery IS NULL
+        THEN (SELECT min(c.search) FROM casework.search(
+                  case_name, purpose, authorisation, probe_image, embeddings, candidates => candidates, origin => origin) c)
+        ELSE (SELECT min(c.search) FROM casework.search_references(
+                  case_name, purpose, authorisation, gallery, probe_image, embeddings, candidates => candidates, origin => origin) c) END;
 BEGIN
-    q := with_details(q, jsonb_build_object(
-        'candidates', require_count(candidates), 'probe_file', probe_file, 'probe_file_sha256', probe_file_sha256,
-        'probe_box', probe_box, 'probe_seconds', probe_seconds));
-    IF gallery IS NULL THEN
-        PERFORM FROM with_probe(with_gallery(q), probe_image, embeddings, NULL) asked,
-                     answer(with_results(asked, best_first(asked, candidates)));
-    ELSE
-        PERFORM answer_from_gallery(q, gallery, probe_image, embeddings, probe_model, NULL, NULL, candidates);
-    END IF;
     RETURN QUERY
     SELECT r.place, r.track, r.source, round(r.start_seconds::numeric, 3), round(r.similarity::numeric, 4), r.face_pixels,
            r.fpir::real, r.hits, r.seen_at, r.camera, r.location, encode(r.source_sha256, 'hex'), r.entry,
            round(f.quality::numeric, 2), facevw_internal.quality_remark(f.quality),
-           (SELECT summary ->> 'fpir_from' FROM log WHERE entry = (q.entry).entry),
+           (SELECT summary ->> 'fpir_from' FROM log WHERE entry = logged),
            split_part(view_picture(NULL, r.frame_id, true), ',', 2)
-    FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = (q.entry).entry ORDER BY 1;
+    FROM results r LEFT JOIN frames f USING (frame_id) WHERE r.entry = logged ORDER BY 1;
 END $$;
-COMMENT ON FUNCTION casework_internal.search_gallery IS 'internal: casework.search or search_references, with the probe''s origin and each candidate''s picture';
+COMMENT ON FUNCTION casework_internal.search_gallery IS 'internal: casework.search or search_references, with each candidate''s picture';
 
 CREATE FUNCTION casework_internal.log_sheet(search text, file text) RETURNS void LANGUAGE sql
 RETURN log_printing(find_search(search, '{investigator}'), 'contact sheet', jsonb_build_object('file', file));

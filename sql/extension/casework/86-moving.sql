@@ -10,32 +10,21 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION lock_for_move IS 'lock_case, for a caller who is both its manager and its investigator';
 
-CREATE FUNCTION count_for_move(it cases, model text, OUT total bigint, OUT done bigint) LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    PERFORM facevw_internal.check_move(CASE WHEN it.tracks > 0 THEN it.method END, (
-        SELECT min(t.name) FROM frames f JOIN tracks t USING (track_id) JOIN sources s USING (source_id)
-        WHERE f.case_id = it.case_id AND (f.image IS NULL OR f.box IS NULL OR s.examinations = '[]')));
-    PERFORM refuse('object_not_in_prerequisite_state', format('watch "%s" has a threshold or an embedding of the old model', name),
-                   'Take it off with casework.unwatch, and add it again after the move.')
-    FROM watches WHERE case_id = it.case_id;
-    SELECT count(*), count(*) FILTER (WHERE moved_model = model) INTO total, done FROM frames WHERE case_id = it.case_id;
-END $$;
-COMMENT ON FUNCTION count_for_move IS 'counts a case''s frames, or says why it cannot be moved';
-
-CREATE FUNCTION casework_internal.start_move(case_name text, model text, OUT total bigint, OUT done bigint) LANGUAGE plpgsql AS $$
-BEGIN
-    SELECT * INTO total, done FROM count_for_move(lock_for_move(case_name), model);
-END $$;
-COMMENT ON FUNCTION casework_internal.start_move IS 'internal: starts or resumes a move, and counts the frames';
-
-CREATE FUNCTION casework_internal.frames_to_move(case_name text, model text, after_track text)
+CREATE FUNCTION casework_internal.frames_to_move(
+    case_name text, model text, after_track text DEFAULT NULL, moved facevw_internal.face[] DEFAULT '{}')
 RETURNS TABLE (track text, digest text, image bytea) LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_for_move(case_name);
     logged log := new_entry(it, 'read for move', summary => jsonb_build_object('model', model));
     about particulars;
+    face facevw_internal.face;
 BEGIN
     PERFORM announce(logged, case_name);
+    FOREACH face IN ARRAY moved LOOP
+        UPDATE frames SET moved_model = model, moved_embedding = face.embedding
+        WHERE track_id = (SELECT track_id FROM tracks WHERE case_id = it.case_id AND name = face.track)
+          AND image_sha256 = decode(face.source, 'hex');
+    END LOOP;
     about.track_ids := ARRAY(
         SELECT track_id FROM tracks t WHERE case_id = it.case_id AND name > coalesce(after_track, '')
         AND (SELECT true FROM frames WHERE track_id = t.track_id AND moved_model IS DISTINCT FROM model LIMIT 1)
@@ -46,21 +35,7 @@ BEGIN
     FROM tracks t, LATERAL (SELECT * FROM frames WHERE track_id = t.track_id OFFSET 0) f
     WHERE t.track_id = ANY (about.track_ids) AND f.moved_model IS DISTINCT FROM model AND f.image IS NOT NULL ORDER BY t.name;
 END $$;
-COMMENT ON FUNCTION casework_internal.frames_to_move IS 'internal: the pictures of the next tracks that lack new embeddings; logged';
-
-CREATE FUNCTION casework_internal.keep_moved(case_name text, model text, faces facevw_internal.face[]) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    it cases := lock_for_move(case_name);
-    face facevw_internal.face;
-BEGIN
-    FOREACH face IN ARRAY faces LOOP
-        UPDATE frames SET moved_model = model, moved_embedding = face.embedding
-        WHERE track_id = (SELECT track_id FROM tracks WHERE case_id = it.case_id AND name = face.track)
-          AND image_sha256 = decode(face.source, 'hex');
-    END LOOP;
-END $$;
-COMMENT ON FUNCTION casework_internal.keep_moved IS 'internal: stores new embeddings beside the old ones';
+COMMENT ON FUNCTION casework_internal.frames_to_move IS 'internal: stores new embeddings, and gives the pictures of the next tracks that lack them; logged';
 
 CREATE FUNCTION switch_model(it cases) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
 BEGIN
@@ -69,13 +44,19 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION switch_model IS 'encodes a locked case again, whose frames have another model''s embeddings';
 
-CREATE FUNCTION casework_internal.finish_move(case_name text, model text, OUT is_finished boolean) LANGUAGE plpgsql AS $$
+CREATE FUNCTION casework_internal.finish_move(case_name text, model text, OUT total bigint, OUT done bigint) LANGUAGE plpgsql AS $$
 DECLARE
     it cases := lock_for_move(case_name);
     logged log := new_entry(it, 'move model', summary => jsonb_build_object('model', model, 'former_model', it.model));
 BEGIN
-    SELECT total = done INTO is_finished FROM count_for_move(it, model);
-    IF is_finished THEN
+    PERFORM facevw_internal.check_move(CASE WHEN it.tracks > 0 THEN it.method END, (
+        SELECT min(t.name) FROM frames f JOIN tracks t USING (track_id) JOIN sources s USING (source_id)
+        WHERE f.case_id = it.case_id AND (f.image IS NULL OR f.box IS NULL OR s.examinations = '[]')));
+    PERFORM refuse('object_not_in_prerequisite_state', format('watch "%s" has a threshold or an embedding of the old model', name),
+                   'Take it off with casework.unwatch, and add it again after the move.')
+    FROM watches WHERE case_id = it.case_id;
+    SELECT count(*), count(*) FILTER (WHERE moved_model = model) INTO total, done FROM frames WHERE case_id = it.case_id;
+    IF done = total THEN
         UPDATE frames SET embedding = moved_embedding, moved_model = NULL, moved_embedding = NULL WHERE case_id = it.case_id;
         it.model := model;
         it.dimensions := (SELECT cardinality(embedding) FROM frames WHERE case_id = it.case_id LIMIT 1);
@@ -83,4 +64,4 @@ BEGIN
         PERFORM append(logged);
     END IF;
 END $$;
-COMMENT ON FUNCTION casework_internal.finish_move IS 'internal: switches to the new embeddings, if all frames have one; logged';
+COMMENT ON FUNCTION casework_internal.finish_move IS 'internal: counts the frames, and switches to the new embeddings if all have one; logged';

@@ -56,7 +56,7 @@ BEGIN
                 browse, show_track, show_source, show_search, show_probe, show_candidates}'),
             ('facevw_investigator', 'EXECUTE', 'routine in casework_internal', '{open_gallery, gallery_model, check_file,
                 add_file, add_faces, name_photo, search_gallery, coverage, log_sheet, find_frame, hand_over, log_manifest,
-                start_move, frames_to_move, keep_moved, finish_move}')
+                frames_to_move, finish_move}')
         ) rights (roles, privileges, place, names) WHERE place = object.place AND object.name LIKE ANY (names::text[])
         LOOP
             EXECUTE format('GRANT %s ON %s %s TO %s', allowed.privileges, object.kind, object.identity, allowed.roles);

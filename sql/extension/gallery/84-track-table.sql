@@ -54,6 +54,7 @@ BEGIN
     END IF;
     EXECUTE format('ALTER TABLE %s ADD mean_embedding real[], ALTER mean_embedding SET STORAGE MAIN', tracks);
     EXECUTE format('CREATE INDEX ON %s ((words[1]))', tracks); -- for the check that a dropped codebook is not in use
+    EXECUTE format('CREATE INDEX ON %s (hashtext(track)) INCLUDE (track)', tracks); -- for search_gallery's count
     EXECUTE format(CASE method WHEN 'embedding' THEN 'CREATE INDEX ON %s USING facevw (mean_embedding)'
                    ELSE 'CREATE INDEX ON %s (in_training) WHERE in_training' END, tracks);
 END $$;

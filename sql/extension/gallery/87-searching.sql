@@ -42,8 +42,9 @@ DECLARE
     probe record;
     present bigint;
 BEGIN
-    EXECUTE format('SELECT count(*) FROM (SELECT FROM %s LIMIT $1) t', tracks)
-    INTO present USING CASE WHEN rate_from IS NULL THEN 1 END;
+    -- Hashes spread evenly, so the 2,000th lowest tells the number of tracks to a few percent, at a fixed cost.
+    EXECUTE format('SELECT CASE count(*) WHEN 2000 THEN greatest(2000, 1999 * 2 ^ 32 / (max(hash) + 2 ^ 31 + 1)) ELSE count(*) END
+                    FROM (SELECT hashtext(track) AS hash FROM %s ORDER BY 1 LIMIT 2000) lowest', tracks) INTO present;
     IF present = 0 THEN
         RAISE no_data_found USING MESSAGE = format('%s holds no face to search', frames),
             HINT = format('%s says what was examined.', sources);

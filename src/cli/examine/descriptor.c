@@ -158,7 +158,7 @@ numbers_of(const Reader *reader, Key key, double *numbers, int most)
 static bool
 read_integer(const Reader *reader, Key key, int least, int most, int *integer)
 {
-	char *expected = fvw_format("a whole number from %d to %d", least, most);
+	FVW_AUTO char *expected = fvw_format("a whole number from %d to %d", least, most);
 	double number = 0;
 	bool is_valid = require(reader, key,
 		numbers_of(reader, key, &number, 1) == 1 && number >= least && number <= most &&
@@ -166,22 +166,19 @@ read_integer(const Reader *reader, Key key, int least, int most, int *integer)
 		expected);
 
 	*integer = is_valid ? (int) number : 0;
-	fvw_free(expected);
 	return is_valid;
 }
 
 static bool
 read_choice(const Reader *reader, Key key, const char *no, const char *yes, bool *choice)
 {
-	char *expected = fvw_format("%s or %s", no, yes);
+	FVW_AUTO char *expected = fvw_format("%s or %s", no, yes);
 	int position = reader->values[key] != NULL
 					   ? position_of(reader->values[key], (const char *[]){no, yes, NULL})
 					   : -1;
-	bool is_valid = require(reader, key, position >= 0, expected);
 
 	*choice = position == 1;
-	fvw_free(expected);
-	return is_valid;
+	return require(reader, key, position >= 0, expected);
 }
 
 static bool
@@ -259,7 +256,8 @@ static char *
 identity_of(const FvwDescriptor *descriptor)
 {
 	const FvwRecogniser *model = &descriptor->recogniser;
-	char *facts = fvw_format("%s %d %d", descriptor->sha256, model->side, model->takes_bgr);
+	FVW_AUTO char *facts =
+		fvw_format("%s %d %d", descriptor->sha256, model->side, model->takes_bgr);
 	char digest[FVW_DIGEST_TEXT_SIZE];
 
 	for (int i = 0; i < 3; i++)
@@ -267,7 +265,6 @@ identity_of(const FvwDescriptor *descriptor)
 	for (int i = 0; i < FVW_LANDMARKS; i++)
 		fvw_append(&facts, " %.3f %.3f", creal(model->landmarks[i]), cimag(model->landmarks[i]));
 	fvw_digest_bytes(facts, strlen(facts), digest);
-	fvw_free(facts);
 	return fvw_format("%s@%.*s", descriptor->name, FINGERPRINT_DIGITS, digest);
 }
 
@@ -299,7 +296,6 @@ static bool
 read_values(const Reader *reader, FvwDescriptor *descriptor)
 {
 	const char *const *values = reader->values;
-	const char *slash = strrchr(descriptor->path, '/');
 	int kind = values[KIND] != NULL ? position_of(values[KIND], fvw_model_kinds) : FVW_RECOGNISER;
 	const char *hash = values[SHA256] != NULL ? values[SHA256] : "";
 	size_t digits = sizeof(descriptor->sha256) - 1;
@@ -316,7 +312,7 @@ read_values(const Reader *reader, FvwDescriptor *descriptor)
 
 	descriptor->kind = kind;
 	descriptor->file =
-		fvw_format("%.*s%s", slash != NULL ? (int) (slash + 1 - descriptor->path) : 0,
+		fvw_format("%.*s%s", (int) (fvw_file_name(descriptor->path) - descriptor->path),
 			descriptor->path, values[MODEL_FILE]);
 	descriptor->licence = fvw_format("%s", values[LICENCE]);
 	for (size_t i = 0; i < digits; i++)
@@ -327,12 +323,10 @@ read_values(const Reader *reader, FvwDescriptor *descriptor)
 bool
 fvw_descriptor_read(const char *path, FvwDescriptor *descriptor, FvwProblem *problem)
 {
-	const char *slash = strrchr(path, '/');
 	Reader reader = {.problem = problem};
 	char text[MOST_BYTES + 1];
 
-	*descriptor =
-		(FvwDescriptor){fvw_format("%s", path), fvw_format("%s", slash != NULL ? slash + 1 : path)};
+	*descriptor = (FvwDescriptor){fvw_format("%s", path), fvw_format("%s", fvw_file_name(path))};
 
 	char *ending = strrchr(descriptor->name, '.');
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/arithmetic.h"
-#include "base/host.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
 
@@ -12,12 +11,10 @@
 static void
 warn_of_span(const char *path, FvwSpan span)
 {
-	char *start = fvw_clock_time(span.start);
-	char *end = isinf(span.end) ? fvw_format("its end") : fvw_clock_time(span.end);
+	FVW_AUTO char *start = fvw_clock_time(span.start);
+	FVW_AUTO char *end = isinf(span.end) ? fvw_format("its end") : fvw_clock_time(span.end);
 
 	fvw_warn("%s: damaged or cut off: could not be read fully from %s to %s", path, start, end);
-	fvw_free(start);
-	fvw_free(end);
 }
 
 bool

@@ -63,7 +63,7 @@ fvw_model_folder_to_fill(const char *given)
 glob_t
 fvw_list_descriptors(const char *folder)
 {
-	char *pattern = NULL;
+	FVW_AUTO char *pattern = NULL;
 	glob_t paths = {0};
 
 	/* The folder's name is no pattern, whatever it holds. */
@@ -71,7 +71,6 @@ fvw_list_descriptors(const char *folder)
 		fvw_append(&pattern, "%s%c", strchr("*?[\\", *next) != NULL ? "\\" : "", *next);
 	fvw_append(&pattern, "/*" FVW_DESCRIPTOR_ENDING);
 	glob(pattern, 0, NULL, &paths);
-	fvw_free(pattern);
 	return paths;
 }
 
@@ -110,11 +109,9 @@ static bool
 is_whole(const FvwDescriptor *descriptor, FvwProblem *problem)
 {
 	size_t size;
-	void *bytes = read_described(descriptor, &size, problem);
-	bool is_read = bytes != NULL;
+	FVW_AUTO void *bytes = read_described(descriptor, &size, problem);
 
-	fvw_free(bytes);
-	return is_read;
+	return bytes != NULL;
 }
 
 static bool
@@ -134,11 +131,10 @@ static FvwNetwork *
 load_network(const FvwDescriptor *descriptor, FvwProblem *problem)
 {
 	size_t size;
-	void *bytes = read_described(descriptor, &size, problem);
+	FVW_AUTO void *bytes = read_described(descriptor, &size, problem);
 	int outputs = descriptor->kind == FVW_DETECTOR ? FVW_DETECTOR_OUTPUTS : 1;
 	FvwNetwork *network = bytes != NULL ? fvw_network_load(bytes, size, outputs, problem) : NULL;
 
-	fvw_free(bytes);
 	if (network == NULL || fits_descriptor(network, descriptor, problem))
 		return network;
 	fvw_network_free(network);
@@ -162,7 +158,7 @@ fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem)
 static FvwDescriptor
 require_descriptor(const char *folder, const char *name, FvwModelKind kind)
 {
-	char *path = fvw_format("%s/%s" FVW_DESCRIPTOR_ENDING, folder, name);
+	FVW_AUTO char *path = fvw_format("%s/%s" FVW_DESCRIPTOR_ENDING, folder, name);
 	FvwDescriptor descriptor;
 	FvwProblem problem;
 
@@ -172,7 +168,6 @@ require_descriptor(const char *folder, const char *name, FvwModelKind kind)
 	if (descriptor.kind != kind)
 		fvw_fatal("%s describes a %s, not a %s", path, fvw_model_kinds[descriptor.kind],
 			fvw_model_kinds[kind]);
-	fvw_free(path);
 	return descriptor;
 }
 
@@ -250,17 +245,20 @@ descriptor_of_stored(const char *folder, const char *stored)
 void
 fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery)
 {
-	char *stored = gallery != NULL ? fvw_gallery_model(gallery, NULL) : NULL;
+	FVW_AUTO char *stored = gallery != NULL ? fvw_gallery_model(gallery, NULL) : NULL;
 
-	models->recogniser = name == NULL && stored != NULL
-							 ? descriptor_of_stored(models->folder, stored)
-							 : require_descriptor(models->folder,
-								   name != NULL ? name : FVW_DEFAULT_RECOGNISER, FVW_RECOGNISER);
-	fvw_free(stored);
+	if (models->finder.recogniser.network == NULL)
+	{
+		models->recogniser =
+			name == NULL && stored != NULL
+				? descriptor_of_stored(models->folder, stored)
+				: require_descriptor(
+					  models->folder, name != NULL ? name : FVW_DEFAULT_RECOGNISER, FVW_RECOGNISER);
+		models->finder.recogniser = models->recogniser.recogniser;
+		models->finder.recogniser.network = require_network(&models->recogniser);
+	}
 	if (gallery != NULL)
 		fvw_free(fvw_gallery_model(gallery, models->recogniser.identity));
-	models->finder.recogniser = models->recogniser.recogniser;
-	models->finder.recogniser.network = require_network(&models->recogniser);
 }
 
 void

@@ -52,7 +52,7 @@ extern bool fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem
 /*
  * These end the program on failure. The first loads the runtime and the detector. The second loads
  * the recogniser that is named, which must be the gallery's if one is given. Without a name it
- * loads the gallery's, or the default for an empty one.
+ * loads the gallery's, or the default for an empty one. A second call only checks the gallery.
  */
 extern FvwModels *fvw_models_open(const FvwModelOptions *given);
 extern void fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery);

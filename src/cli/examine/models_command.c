@@ -80,12 +80,11 @@ list(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
 static bool
 is_sound(const FvwDescriptor *descriptor, FvwProblem *problem)
 {
-	const char *slash = strrchr(descriptor->file, '/');
 	FvwProblem cause;
 
 	return fvw_model_check(descriptor, &cause) ||
 		   fvw_problem(problem, FVW_BAD_DATA, NULL, "cannot use %s: %s",
-			   slash != NULL ? slash + 1 : descriptor->file, cause.message);
+			   fvw_file_name(descriptor->file), cause.message);
 }
 
 static bool
@@ -97,18 +96,10 @@ check(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
 	return true;
 }
 
-static char *
-path_in(const char *folder, const char *source)
-{
-	const char *slash = strrchr(source, '/');
-
-	return fvw_format("%s/%s", folder, slash != NULL ? slash + 1 : source);
-}
-
 static void
 make_folders(const char *folder)
 {
-	char *path = fvw_format("%s/", folder);
+	FVW_AUTO char *path = fvw_format("%s/", folder);
 
 	for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/')
 	{
@@ -116,14 +107,14 @@ make_folders(const char *folder)
 		if (mkdir(path, 0755) != 0 && errno != EEXIST)
 			fvw_fatal("cannot create %s: %s", path, strerror(errno));
 	}
-	fvw_free(path);
 }
 
 /* The copy gets its name only when it is whole. */
 static void
 copy_into(const char *folder, const char *source)
 {
-	char *target = path_in(folder, source), *part = fvw_format("%s/.partXXXXXX", folder);
+	FVW_AUTO char *target = fvw_format("%s/%s", folder, fvw_file_name(source));
+	FVW_AUTO char *part = fvw_format("%s/.partXXXXXX", folder);
 	int from = fvw_open_regular(source), to = from >= 0 ? mkstemp(part) : -1;
 	ssize_t copied = to >= 0 ? 1 : -1;
 
@@ -137,8 +128,6 @@ copy_into(const char *folder, const char *source)
 		fvw_fatal("cannot copy %s to %s: %s", source, folder, strerror(error));
 	}
 	close(from);
-	fvw_free(part);
-	fvw_free(target);
 }
 
 /* A gallery may hold an installed recogniser's embeddings, so none is replaced by another. */
@@ -146,7 +135,7 @@ static bool
 keeps_installed(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
 {
 	glob_t paths = fvw_list_descriptors(folder);
-	char *file = path_in(folder, descriptor->file);
+	FVW_AUTO char *file = fvw_format("%s/%s", folder, fvw_file_name(descriptor->file));
 	bool is_harmless = true;
 
 	for (size_t i = 0; is_harmless && i < paths.gl_pathc; i++)
@@ -169,7 +158,6 @@ keeps_installed(const FvwDescriptor *descriptor, const char *folder, FvwProblem 
 				"it would replace the installed model %s with another; rename its files", old.name);
 		fvw_descriptor_free(&old);
 	}
-	fvw_free(file);
 	globfree(&paths);
 	return is_harmless;
 }
@@ -198,27 +186,24 @@ is_folder(const char *path)
 static int
 install_from(char **sources, const FvwModelOptions *given)
 {
-	char *folder = fvw_model_folder_to_fill(given->folder),
-		 *usual = fvw_model_folder(given->folder);
+	FVW_AUTO char *folder = fvw_model_folder_to_fill(given->folder);
+	FVW_AUTO char *usual = fvw_model_folder(given->folder);
 	const char *with_runtime = usual;
 	int failures = 0;
 
 	for (char **source = sources; *source != NULL; source++)
 	{
-		char *runtime = fvw_format("%s/" FVW_RUNTIME_NAME FVW_DESCRIPTOR_ENDING, *source);
+		FVW_AUTO char *runtime = fvw_format("%s/" FVW_RUNTIME_NAME FVW_DESCRIPTOR_ENDING, *source);
 
 		if (access(*source, R_OK) != 0)
 			fvw_fatal("cannot read %s: %s", *source, strerror(errno));
 		if (access(runtime, F_OK) == 0)
 			with_runtime = *source;
-		fvw_free(runtime);
 	}
 	fvw_start_runtime(with_runtime, given->provider);
 	for (char **source = sources; *source != NULL; source++)
 		failures += is_folder(*source) ? for_each_in(*source, install, folder)
 									   : for_each(source, 1, install, folder);
-	fvw_free(usual);
-	fvw_free(folder);
 	return failures;
 }
 
@@ -232,16 +217,12 @@ static void __attribute__((noreturn)) download(const char *given)
 static int
 inspect(const FvwModelOptions *given, bool tries)
 {
-	char *folder = fvw_model_folder(given->folder);
+	FVW_AUTO char *folder = fvw_model_folder(given->folder);
 
 	if (tries)
 		fvw_models_close(fvw_models_open(given));
 	fvw_say("In %s:", folder);
-
-	int failures = for_each_in(folder, tries ? check : list, folder);
-
-	fvw_free(folder);
-	return failures;
+	return for_each_in(folder, tries ? check : list, folder);
 }
 
 static void

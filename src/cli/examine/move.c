@@ -4,14 +4,13 @@
 #include <string.h>
 
 #include "base/host.h"
-#include "cli/server/copy.h"
 #include "cli/support/message.h"
 #include "cli/support/progress.h"
 #include "cli/support/text.h"
 #include "footage/workers.h"
 #include "image/image.h"
 
-#define STAGED ", $2, ARRAY(SELECT ROW(s.*)::facevw_internal.face FROM " FVW_STAGED_FACES " s)"
+#define STAGED "ARRAY(SELECT ROW(s.*)::facevw_internal.face FROM " FVW_STAGED_FACES " s)"
 
 /* The columns of the gallery's function frames_to_move. */
 enum
@@ -28,6 +27,12 @@ typedef struct Move
 	int jobs;
 } Move;
 
+typedef struct Counts
+{
+	long total;
+	long done;
+} Counts;
+
 typedef struct PictureJob
 {
 	FvwJob job;
@@ -35,19 +40,6 @@ typedef struct PictureJob
 	const PGresult *frames;
 	int row;
 } PictureJob;
-
-/* Calls a function of the gallery, with the model and another text, in a transaction of its own. */
-static PGresult *
-call(const Move *move, const char *function, const char *arguments, const char *text)
-{
-	fvw_begin(move->gallery->connection, FVW_READ_WRITE);
-
-	PGresult *result = fvw_gallery_call(
-		move->gallery, function, arguments, move->models->recogniser.identity, text, NULL);
-
-	fvw_execute(move->gallery->connection, "COMMIT");
-	return result;
-}
 
 static FvwFinderTask
 task_for(const PGresult *frames, int row)
@@ -73,25 +65,30 @@ copy_embedding(FvwJob *job)
 	if (job->face_count < 0)
 		fvw_fatal("a face model failed: %s", job->problem.message);
 	fvw_keep_off_centre(&picture->move->models->finder.recogniser, job->faces->embedding);
-	fvw_copy_row(connection, 3);
-	fvw_copy_text(connection, PQgetvalue(picture->frames, picture->row, TRACK));
-	fvw_copy_text(connection, PQgetvalue(picture->frames, picture->row, DIGEST));
-	fvw_copy_real_array(connection, job->faces->embedding, job->faces->dimensions);
+
+	FVW_AUTO char *track = fvw_copy_field(PQgetvalue(picture->frames, picture->row, TRACK));
+	FVW_AUTO char *embedding = fvw_real_array(job->faces->embedding, job->faces->dimensions);
+	FVW_AUTO char *row = fvw_format(
+		"%s\t%s\t%s\n", track, PQgetvalue(picture->frames, picture->row, DIGEST), embedding);
+
+	fvw_copy_send(connection, row, strlen(row));
 	fvw_progress_advance(1);
 	free(job->faces);
 	fvw_free((void *) job->task.pixels);
 	fvw_free(picture);
 }
 
-static void
-move_frames(const Move *move, const PGresult *frames)
+/* Stores the embeddings of these frames, which may be NULL, and gives the next ones in their place.
+ */
+static PGresult *
+move_frames(const Move *move, PGresult *frames)
 {
 	PGconn *connection = move->gallery->connection;
 	FvwWorkers *workers = fvw_workers_start(&move->models->finder, move->jobs, copy_embedding);
 
 	fvw_begin(connection, FVW_READ_WRITE);
 	fvw_stage_faces(connection);
-	fvw_copy_start(connection, FVW_STAGED_FACES, "track, source, embedding");
+	fvw_execute(connection, "COPY " FVW_STAGED_FACES " (track, source, embedding) FROM STDIN");
 	for (int row = 0; row < PQntuples(frames); row++)
 	{
 		PictureJob *picture = fvw_alloc(sizeof(PictureJob));
@@ -101,38 +98,31 @@ move_frames(const Move *move, const PGresult *frames)
 	}
 	fvw_workers_finish(workers);
 	fvw_copy_finish(connection);
-	PQclear(fvw_gallery_call(
-		move->gallery, "keep_moved", STAGED, move->models->recogniser.identity, NULL));
+
+	PGresult *next = fvw_gallery_call(move->gallery, "frames_to_move",
+		frames != NULL ? ", $2, $3, " STAGED : ", $2", move->models->recogniser.identity,
+		frames != NULL ? PQgetvalue(frames, PQntuples(frames) - 1, TRACK) : NULL, NULL);
+
 	fvw_execute(connection, "COMMIT");
-}
-
-static void
-move_all_frames(const Move *move)
-{
-	PGresult *frames = call(move, "frames_to_move", ", $2, NULL", NULL);
-
-	while (PQntuples(frames) > 0)
-	{
-		move_frames(move, frames);
-
-		PGresult *next = call(
-			move, "frames_to_move", ", $2, $3", PQgetvalue(frames, PQntuples(frames) - 1, TRACK));
-
-		PQclear(frames);
-		frames = next;
-	}
 	PQclear(frames);
+	return next;
 }
 
-/* It fails if frames have been added since their tracks were read. */
-static bool
+/* Switches the gallery to the model, unless frames are left. Those may have been added meanwhile.
+ */
+static Counts
 try_to_finish(const Move *move)
 {
-	PGresult *result = call(move, "finish_move", ", $2", NULL);
-	bool is_finished = *PQgetvalue(result, 0, 0) == 't';
+	fvw_begin(move->gallery->connection, FVW_READ_WRITE);
 
+	PGresult *result = fvw_gallery_call(
+		move->gallery, "finish_move", ", $2", move->models->recogniser.identity, NULL);
+	Counts counts = {
+		strtol(PQgetvalue(result, 0, 0), NULL, 10), strtol(PQgetvalue(result, 0, 1), NULL, 10)};
+
+	fvw_execute(move->gallery->connection, "COMMIT");
 	PQclear(result);
-	return is_finished;
+	return counts;
 }
 
 void
@@ -140,25 +130,25 @@ fvw_move_gallery(const FvwGallery *gallery, const FvwModels *models, int jobs)
 {
 	const Move move = {gallery, models, jobs};
 	const char *model = models->recogniser.identity, *kind = gallery->is_case ? "case " : "";
-	char *former = fvw_gallery_model(gallery, NULL);
-	bool is_there = former != NULL && strcmp(former, model) == 0;
+	FVW_AUTO char *former = fvw_gallery_model(gallery, NULL);
 
-	fvw_free(former);
-	if (is_there)
+	if (former != NULL && strcmp(former, model) == 0)
 	{
 		fvw_say("The model of %s%s is %s already.", kind, gallery->name, model);
 		return;
 	}
 
-	PGresult *counts = call(&move, "start_move", ", $2", NULL);
-	long total = strtol(PQgetvalue(counts, 0, 0), NULL, 10);
-	long done = strtol(PQgetvalue(counts, 0, 1), NULL, 10);
+	Counts first = try_to_finish(&move);
 
-	PQclear(counts);
-	fvw_progress_start((double) (total - done), "frames");
-	do
-		move_all_frames(&move);
-	while (!try_to_finish(&move));
+	fvw_progress_start((double) (first.total - first.done), "frames");
+	for (Counts now = first; now.done < now.total; now = try_to_finish(&move))
+	{
+		PGresult *frames = move_frames(&move, NULL);
+
+		while (PQntuples(frames) > 0)
+			frames = move_frames(&move, frames);
+		PQclear(frames);
+	}
 	fvw_say("Moved %s%s to the model %s: %ld frame%s, of which %ld were done earlier.", kind,
-		gallery->name, model, total, fvw_plural(total), done);
+		gallery->name, model, first.total, fvw_plural(first.total), first.done);
 }

@@ -38,7 +38,7 @@ static PGresult *
 find_frame(FvwGallery gallery, const FvwCaseRequest *request, const char *track, const char *frame,
 	double margin)
 {
-	char *seconds = fvw_format("%g", margin);
+	FVW_AUTO char *seconds = fvw_format("%g", margin);
 	PGresult *found = fvw_gallery_call(&gallery, "find_frame",
 		gallery.is_case ? ", $2, $3, $4, $5, $6" : ", $2, $3", track, frame, request->purpose,
 		request->authorisation, seconds, NULL);
@@ -46,7 +46,6 @@ find_frame(FvwGallery gallery, const FvwCaseRequest *request, const char *track,
 	if (PQntuples(found) == 0)
 		fvw_fatal("%s has no %s \"%s\"; \"facevw search\" gives the tracks' names", gallery.name,
 			strcmp(frame, "0") == 0 ? "ingested track" : "such frame of track", track);
-	fvw_free(seconds);
 	fvw_free(gallery.name);
 	return found;
 }
@@ -87,9 +86,10 @@ is_from_first_release(PGconn *connection, const char *row)
 static void
 write_files(PGconn *connection, const FvwExcerpt *excerpt, const char *stem, const char *row)
 {
-	char *png = fvw_format("%s.png", stem), *mp4 = fvw_format("%s.mp4", stem);
-	char *json = fvw_format("%s.json", stem),
-		 *draft = fvw_format("%s.%d.part", mp4, (int) getpid());
+	FVW_AUTO char *png = fvw_format("%s.png", stem);
+	FVW_AUTO char *mp4 = fvw_format("%s.mp4", stem);
+	FVW_AUTO char *json = fvw_format("%s.json", stem);
+	FVW_AUTO char *draft = fvw_format("%s.%d.part", mp4, (int) getpid());
 
 	require_free_name(png);
 	require_free_name(mp4);
@@ -101,7 +101,8 @@ write_files(PGconn *connection, const FvwExcerpt *excerpt, const char *stem, con
 	fvw_execute(connection, "COMMIT");
 
 	FvwExcerptCopy copy = fvw_copy_excerpt(excerpt, draft, NULL, NULL);
-	char *origin = fvw_format("{\"clip_start\": %.6f, \"frame\": %s}\n", copy.clip_start, row);
+	FVW_AUTO char *origin =
+		fvw_format("{\"clip_start\": %.6f, \"frame\": %s}\n", copy.clip_start, row);
 
 	fvw_write_new_file(png, copy.frame.bytes, copy.frame.size);
 	if (copy.has_clip)
@@ -115,12 +116,7 @@ write_files(PGconn *connection, const FvwExcerpt *excerpt, const char *stem, con
 		fvw_warn("version 0.1.0 gave wrong times to some raw or damaged videos such as this, so "
 				 "check that \"%s\" shows the face; a new ingest adds the track at its true time",
 			png);
-	fvw_free(origin);
 	fvw_free(copy.frame.bytes);
-	fvw_free(draft);
-	fvw_free(json);
-	fvw_free(mp4);
-	fvw_free(png);
 }
 
 /* A track may have been renamed to anything, and must not choose the folder. */
@@ -156,7 +152,8 @@ fvw_export_command(int argc, char **argv)
 	};
 	int operand = fvw_parse_options(argc, argv, USAGE, options, &login);
 	double seconds = fvw_number_option(argv[0], "margin", margin, 0, 86400, USUAL_MARGIN);
-	char *number = fvw_format("%d", fvw_count_option(argv[0], "frame", frame, INT16_MAX, 0));
+	FVW_AUTO char *number =
+		fvw_format("%d", fvw_count_option(argv[0], "frame", frame, INT16_MAX, 0));
 
 	table = fvw_table_option(argv[0], table, request.case_name);
 	if (argc - operand != 1)
@@ -173,11 +170,9 @@ fvw_export_command(int argc, char **argv)
 	FvwExcerpt excerpt = {open_source(found, source),
 		(int) strtol(PQgetvalue(found, 0, STREAM), NULL, 10), {time - seconds, time + seconds},
 		time};
-	char *stem = stem_for(folder, argv[operand], frame);
+	FVW_AUTO char *stem = stem_for(folder, argv[operand], frame);
 
 	write_files(connection, &excerpt, stem, PQgetvalue(found, 0, ORIGIN));
-	fvw_free(stem);
-	fvw_free(number);
 	close(excerpt.descriptor);
 	PQclear(found);
 	PQfinish(connection);

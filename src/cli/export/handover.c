@@ -69,10 +69,10 @@ open_source(HandOver *hand_over, int row)
 	if (row > 0 && strcmp(sha256, PQgetvalue(hand_over->rows, row - 1, SHA256)) == 0)
 		return;
 
-	char *name = fvw_original_name(stored), *slash = strrchr(name, '/');
-	char *moved = hand_over->moved_to != NULL
-					  ? fvw_format("%s/%s", hand_over->moved_to, slash != NULL ? slash + 1 : name)
-					  : NULL;
+	FVW_AUTO char *name = fvw_original_name(stored);
+	FVW_AUTO char *moved = hand_over->moved_to != NULL
+							   ? fvw_format("%s/%s", hand_over->moved_to, fvw_file_name(name))
+							   : NULL;
 
 	if (hand_over->source >= 0)
 		close(hand_over->source);
@@ -81,25 +81,23 @@ open_source(HandOver *hand_over, int row)
 	if (hand_over->source < 0)
 		fvw_fatal("an original is not at hand, so there is no hand-over; --sources names the "
 				  "folder of files that have moved");
-	fvw_free(moved);
-	fvw_free(name);
 }
 
 static void
 make_folder(const char *parent, const char *name)
 {
-	char *path = fvw_format("%s/%s", parent, name);
+	FVW_AUTO char *path = fvw_format("%s/%s", parent, name);
 
 	if (mkdir(path, 0777) != 0)
 		fvw_fatal("cannot create \"%s\": %s", path, strerror(errno));
-	fvw_free(path);
 }
 
 /* Writes the file unless bytes is NULL, and lists it in the manifest as it is on the disk. */
 static void
 add_file(HandOver *hand_over, const char *name, const void *bytes, size_t size)
 {
-	char *path = fvw_format("%s/%s", hand_over->folder, name), digest[FVW_DIGEST_TEXT_SIZE];
+	FVW_AUTO char *path = fvw_format("%s/%s", hand_over->folder, name);
+	char digest[FVW_DIGEST_TEXT_SIZE];
 
 	if (bytes != NULL)
 		fvw_write_new_file(path, bytes, size);
@@ -112,7 +110,6 @@ add_file(HandOver *hand_over, const char *name, const void *bytes, size_t size)
 		fvw_fatal("cannot read \"%s\": %s", path, strerror(errno));
 	close(descriptor);
 	fvw_append(&hand_over->manifest, "%s  %s\n", digest, name);
-	fvw_free(path);
 }
 
 static void
@@ -120,18 +117,15 @@ add_copy(HandOver *hand_over, const FvwExcerpt *excerpt, const char *kind, int r
 	FvwPictureVisitor *visit, FvwBystanders *bystanders)
 {
 	int exhibit = (int) number_in(hand_over, row, NAME);
-	char *png = fvw_format("%s/%d.png", kind, exhibit),
-		 *mp4 = fvw_format("%s/%d.mp4", kind, exhibit);
-	char *clip_path = fvw_format("%s/%s", hand_over->folder, mp4);
+	FVW_AUTO char *png = fvw_format("%s/%d.png", kind, exhibit);
+	FVW_AUTO char *mp4 = fvw_format("%s/%d.mp4", kind, exhibit);
+	FVW_AUTO char *clip_path = fvw_format("%s/%s", hand_over->folder, mp4);
 	FvwExcerptCopy copy = fvw_copy_excerpt(excerpt, clip_path, visit, bystanders);
 
 	add_file(hand_over, png, copy.frame.bytes, copy.frame.size);
 	if (copy.has_clip)
 		add_file(hand_over, mp4, NULL, 0);
 	fvw_free(copy.frame.bytes);
-	fvw_free(clip_path);
-	fvw_free(mp4);
-	fvw_free(png);
 }
 
 static void
@@ -179,7 +173,7 @@ add_exhibit(HandOver *hand_over, int row)
 {
 	FvwBystanders bystanders = {hand_over->detector, number_in(hand_over, row, SMALLEST_FACE),
 		{number_in(hand_over, row, START), number_in(hand_over, row, END)}};
-	FvwKnownFace *known =
+	FVW_AUTO FvwKnownFace *known =
 		read_known_faces(PQgetvalue(hand_over->rows, row, CONTENT), &bystanders.known_count);
 
 	bystanders.known = known;
@@ -193,14 +187,14 @@ add_exhibit(HandOver *hand_over, int row)
 	fvw_bystanders_follow_subject(&bystanders);
 	add_copy(hand_over, &excerpt, "viewing", row, blur_faces, &bystanders);
 	fvw_bystanders_free(&bystanders);
-	fvw_free(known);
 }
 
 /* The manifest comes last, so a folder that has one is whole. */
 static void
 fill_folder(HandOver *hand_over, PGconn *connection)
 {
-	char *path = fvw_format("%s/" MANIFEST, hand_over->folder), digest[FVW_DIGEST_TEXT_SIZE];
+	FVW_AUTO char *path = fvw_format("%s/" MANIFEST, hand_over->folder);
+	char digest[FVW_DIGEST_TEXT_SIZE];
 
 	make_folder(hand_over->folder, "originals");
 	make_folder(hand_over->folder, "viewing");
@@ -220,7 +214,6 @@ fill_folder(HandOver *hand_over, PGconn *connection)
 	fvw_write_new_file(path, hand_over->manifest, strlen(hand_over->manifest));
 	fvw_warn("watch the viewing copies before you pass them on: a face that the detector misses is "
 			 "not blurred");
-	fvw_free(path);
 }
 
 /* The hand-over is logged only once every original is at hand and the folder is there. */
@@ -228,7 +221,7 @@ static void
 fetch_contents(HandOver *hand_over, const FvwGallery *gallery, const FvwCaseRequest *request,
 	const char *person)
 {
-	char *margin = fvw_format("%g", hand_over->margin);
+	FVW_AUTO char *margin = fvw_format("%g", hand_over->margin);
 
 	fvw_begin(gallery->connection, FVW_READ_WRITE);
 	hand_over->rows =
@@ -241,7 +234,6 @@ fetch_contents(HandOver *hand_over, const FvwGallery *gallery, const FvwCaseRequ
 		fvw_fatal(
 			"cannot create \"%s\", so nothing was written: %s", hand_over->folder, strerror(errno));
 	fvw_execute(gallery->connection, "COMMIT");
-	fvw_free(margin);
 }
 
 FvwExitCode

@@ -121,28 +121,26 @@ static void
 look_if_namesake(void *state, const char *path)
 {
 	Sought *sought = state;
-	char *whole = fvw_format("%s/%s", sought->folder, path),
-		 *part = fvw_format("%s/", strrchr(whole, '/')), *parts = fvw_format("%s/", sought->name);
+	FVW_AUTO char *whole = fvw_format("%s/%s", sought->folder, path);
+	FVW_AUTO char *part = fvw_format("%s/", strrchr(whole, '/'));
+	FVW_AUTO char *parts = fvw_format("%s/", sought->name);
 	int descriptor = sought->descriptor < 0 && strstr(parts, part) ? fvw_open_regular(whole) : -1;
 
 	if (descriptor >= 0)
 		look_in(sought, whole, descriptor);
-	fvw_free(parts);
-	fvw_free(part);
-	fvw_free(whole);
 }
 
 /* The message keeps the file's present hash to itself, since that would be enough to ask for it. */
 int
 fvw_open_original(const char *given, const char *stored, const char *expected)
 {
-	char *name = fvw_original_name(stored),
-		 *suffix = fvw_format(" (%.*s)", SUFFIX_DIGITS, expected);
+	FVW_AUTO char *name = fvw_original_name(stored);
+	FVW_AUTO char *suffix = fvw_format(" (%.*s)", SUFFIX_DIGITS, expected);
 
 	if (g_str_has_suffix(name, suffix))
 		name[strlen(name) - strlen(suffix)] = '\0';
 
-	char *path = fvw_format("%s", given != NULL ? given : name);
+	FVW_AUTO char *path = fvw_format("%s", given != NULL ? given : name);
 	int descriptor = open_file_or_archive(path), error = errno;
 	bool is_archive = descriptor >= 0 && fvw_is_zip(descriptor);
 	Sought sought = {name, expected, -1};
@@ -158,8 +156,5 @@ fvw_open_original(const char *given, const char *stored, const char *expected)
 		fvw_warn("%s: has no member of that name whose SHA-256 hash is %s", path, expected);
 	else if (sought.descriptor < 0)
 		fvw_warn("%s: has changed: its SHA-256 hash is no longer %s", path, expected);
-	fvw_free(path);
-	fvw_free(suffix);
-	fvw_free(name);
 	return sought.descriptor;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/host.h"
-#include "cli/server/copy.h"
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
@@ -12,31 +11,10 @@
 
 #define NAME_DIGITS 12
 
-#define COLUMNS                                                                                    \
-	"track, frame, image, embedding, time, box, track_start, track_end, confidence, stream, "      \
-	"quality, yaw"
-#define FIELDS 12
-
 /* The arguments of the gallery's functions check_file and add_file: the examination's record. */
 #define RECORD                                                                                     \
 	", $2::jsonb || jsonb_build_object('source', $3::text, 'sha256', nullif($4, ''),"              \
 	" 'settings', $5::jsonb)"
-
-/* In the spool, its embedding and its image follow each. */
-typedef struct Frame
-{
-	int track; /* from 1 within the file */
-	int frame; /* from 1 within the track */
-	double time;
-	FvwSpan track_span;
-	FvwBox box;
-	float confidence;
-	float quality;
-	float yaw;
-	int dimensions;
-	size_t image_size;
-	int stream;
-} Frame;
 
 static void
 require(bool succeeded)
@@ -56,58 +34,34 @@ fvw_findings_add_track(FvwFindings *findings, const FvwFaceTrack *track, int str
 	{
 		const FvwDetection *face = &track->frames[i]->face;
 		FvwWriter png = fvw_face_png(face);
-		Frame frame = {findings->tracks, i + 1, track->frames[i]->time, {track->start, track->end},
-			face->box, face->confidence, face->quality, face->yaw, face->dimensions, png.size,
-			stream};
+		FVW_AUTO char *image = fvw_hex(png.bytes, png.size);
+		FVW_AUTO char *embedding = fvw_real_array(face->embedding, face->dimensions);
+		FvwBox box = face->box;
 
-		require(
-			fwrite(&frame, sizeof(frame), 1, findings->spool) == 1 &&
-			fwrite(face->embedding, sizeof(float) * frame.dimensions, 1, findings->spool) == 1 &&
-			fwrite(png.bytes, png.size, 1, findings->spool) == 1);
+		/* A line of COPY, with the columns of facevw_internal.face. */
+		require(fprintf(findings->spool,
+					"%.*s-%d\t%d\t\\N\t\\\\x%s\t%s\t%.17g\t(%d,%d),(%d,%d)\t%.17g\t%.17g\t%.9g\t%"
+					"d\t%.9g\t%.9g\n",
+					NAME_DIGITS, findings->digest, findings->tracks, i + 1, image, embedding,
+					track->frames[i]->time, box.left, box.top, box.left + box.width,
+					box.top + box.height, track->start, track->end, face->confidence, stream,
+					face->quality, face->yaw) > 0);
 		fvw_free(png.bytes);
 	}
 }
 
 static void
-copy_frame(PGconn *connection, const FvwFindings *findings, const Frame *frame)
-{
-	char *track = fvw_format("%.*s-%d", NAME_DIGITS, findings->digest, frame->track);
-	uint8_t *image = fvw_alloc(frame->image_size);
-	float embedding[FVW_MAX_EMBEDDING_SIZE];
-	FvwBox box = frame->box;
-
-	require(fread(embedding, sizeof(float) * frame->dimensions, 1, findings->spool) == 1 &&
-			fread(image, frame->image_size, 1, findings->spool) == 1);
-	fvw_copy_row(connection, FIELDS);
-	fvw_copy_text(connection, track);
-	fvw_copy_integer(connection, frame->frame);
-	fvw_copy_bytes(connection, image, frame->image_size);
-	fvw_copy_real_array(connection, embedding, frame->dimensions);
-	fvw_copy_doubles(connection, &frame->time, 1);
-	fvw_copy_doubles(
-		connection, (double[]){box.left + box.width, box.top + box.height, box.left, box.top}, 4);
-	fvw_copy_doubles(connection, &frame->track_span.start, 1);
-	fvw_copy_doubles(connection, &frame->track_span.end, 1);
-	fvw_copy_real(connection, frame->confidence);
-	fvw_copy_integer(connection, frame->stream);
-	fvw_copy_real(connection, frame->quality);
-	fvw_copy_real(connection, frame->yaw);
-	fvw_free(image);
-	fvw_free(track);
-}
-
-static void
 stage(const FvwFindings *findings, PGconn *connection)
 {
-	Frame frame;
+	char block[1 << 16];
 
 	fvw_stage_faces(connection);
 	if (findings->tracks == 0)
 		return;
 	require(fseek(findings->spool, 0, SEEK_SET) == 0);
-	fvw_copy_start(connection, FVW_STAGED_FACES, COLUMNS);
-	while (fread(&frame, sizeof(frame), 1, findings->spool) == 1)
-		copy_frame(connection, findings, &frame);
+	fvw_execute(connection, "COPY " FVW_STAGED_FACES " FROM STDIN");
+	for (size_t size; (size = fread(block, 1, sizeof(block), findings->spool)) > 0;)
+		fvw_copy_send(connection, block, size);
 	require(!ferror(findings->spool));
 	fvw_copy_finish(connection);
 }

@@ -167,11 +167,10 @@ refuse(File *file, const char *why)
 static void
 fail_to_read(File *file, int error)
 {
-	char *why =
+	FVW_AUTO char *why =
 		fvw_format("cannot be read: %s", error == ESPIPE ? "not a regular file" : strerror(error));
 
 	refuse(file, why);
-	fvw_free(why);
 }
 
 static void
@@ -254,21 +253,20 @@ static void
 visit_in_folder(void *state, const char *path)
 {
 	Ingest *ingest = state;
-	char *whole = fvw_format("%s/%s", strcmp(ingest->folder, "/") == 0 ? "" : ingest->folder, path);
+	FVW_AUTO char *whole =
+		fvw_format("%s/%s", strcmp(ingest->folder, "/") == 0 ? "" : ingest->folder, path);
 
 	ingest->visit(ingest, whole);
-	fvw_free(whole);
 }
 
 static void
 note_unreadable(void *state, const char *path, int error)
 {
 	Ingest *ingest = state;
-	char *whole = fvw_format("%s/%s", ingest->folder, path);
+	FVW_AUTO char *whole = fvw_format("%s/%s", ingest->folder, path);
 
 	if (ingest->visit == ingest_file)
 		fail_to_read(start_file(ingest, whole), error);
-	fvw_free(whole);
 }
 
 static void
@@ -353,7 +351,13 @@ fvw_ingest_command(int argc, char **argv)
 	ingest.models = fvw_models_open(&given.models);
 
 	PGconn *connection = fvw_connect(&login);
+	FVW_AUTO char *quoted = fvw_quote_table_name(connection, table);
 
+	/* A bad model must leave nothing behind, so only one that the gallery chooses is loaded later.
+	 */
+	if (given.models.recogniser != NULL ||
+		(case_name == NULL && fvw_find_table(connection, quoted) == InvalidOid))
+		fvw_models_choose(ingest.models, given.models.recogniser, NULL);
 	ingest.gallery = fvw_gallery_open(connection, table, case_name, method);
 	if (names_file != NULL)
 		fvw_require_references(&ingest.gallery);

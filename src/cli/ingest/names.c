@@ -85,11 +85,10 @@ other_columns(Reader *reader)
 		if (*name == '\0')
 			refuse_row(reader, fvw_format("\"%s\" is in a column without a name", value));
 
-		char *key = fvw_json_string(name), *text = fvw_json_string(value);
+		FVW_AUTO char *key = fvw_json_string(name);
+		FVW_AUTO char *text = fvw_json_string(value);
 
 		fvw_append(&json, "%s%s: %s", json[1] == '\0' ? "" : ", ", key, text);
-		fvw_free(key);
-		fvw_free(text);
 	}
 	fvw_append(&json, "}");
 	return json;
@@ -234,7 +233,7 @@ fvw_names_store(const FvwNames *names, const FvwGallery *gallery)
 
 		fvw_begin(gallery->connection, FVW_READ_WRITE);
 
-		char *problem = fvw_take_value(fvw_gallery_call(
+		FVW_AUTO char *problem = fvw_take_value(fvw_gallery_call(
 			gallery, "name_photo", ", $2, $3, $4", row->digest, row->person, row->metadata, NULL));
 
 		fvw_execute(gallery->connection, "COMMIT");
@@ -242,7 +241,6 @@ fvw_names_store(const FvwNames *names, const FvwGallery *gallery)
 			fvw_warn("%s, line %ld: %s is not named: %s", names->file, row->line,
 				cell_at(names->paths, i), problem);
 		named += problem == NULL;
-		fvw_free(problem);
 	}
 	fvw_say("Named %ld of %u photo%s.", named, names->rows->len, fvw_plural(names->rows->len));
 	return named == names->rows->len;

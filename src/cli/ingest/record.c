@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/host.h"
 #include "cli/support/text.h"
 #include "footage/photo_library.h"
 
@@ -30,11 +29,10 @@ fvw_settings_json(const FvwExamineSettings *settings)
 static void
 add_text(char **json, const char *key, const char *text)
 {
-	char *storable = fvw_storable(text, true), *value = fvw_json_string(storable);
+	FVW_AUTO char *storable = fvw_storable(text, true);
+	FVW_AUTO char *value = fvw_json_string(storable);
 
 	fvw_append(json, "\"%s\": %s, ", key, value);
-	fvw_free(value);
-	fvw_free(storable);
 }
 
 static void

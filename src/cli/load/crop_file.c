@@ -8,6 +8,7 @@
 
 #include "base/standalone.h"
 #include "cli/support/file.h"
+#include "cli/support/text.h"
 #include "image/format.h"
 #include "image/image.h"
 
@@ -32,8 +33,7 @@ is_picture_type(const char *type)
 static bool
 is_meant_as_picture(const char *path, const char *format)
 {
-	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-	const char *dot = strrchr(name, '.');
+	const char *name = fvw_file_name(path), *dot = strrchr(name, '.');
 	/* macOS keeps the attributes of "3.jpg" in "._3.jpg". */
 	bool is_apple_double = strncmp(name, "._", 2) == 0;
 

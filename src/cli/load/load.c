@@ -56,7 +56,7 @@ end_folder(void *state, const char *path)
 		return;
 	}
 
-	const char *name = strrchr(load->root, '/') + 1;
+	const char *name = fvw_file_name(load->root);
 
 	if (fvw_loader_end_track(load->loader, *name != '\0' ? name : load->root) > 1)
 		fvw_warn("the images directly in %s count as one track; --stills makes a track of each",
@@ -182,11 +182,10 @@ fvw_load_command(int argc, char **argv)
 	load_folder(&load, &table);
 	if (case_name != NULL)
 	{
-		char *name = fvw_storable(source != NULL ? source : load.root, table.ascii_only);
+		FVW_AUTO char *name = fvw_storable(source != NULL ? source : load.root, table.ascii_only);
 
 		move_into_case(&gallery, name, &load);
 		fvw_free(gallery.name);
-		fvw_free(name);
 	}
 
 	FvwExitCode code = summarise(&load, case_name, &table);

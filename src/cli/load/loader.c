@@ -84,7 +84,8 @@ static PGresult *
 mark_stored_files(FvwLoader *loader)
 {
 	int count = loader->file_count;
-	const char **sources = fvw_alloc(2 * sizeof(char *) * count), **digests = sources + count;
+	FVW_AUTO const char **sources = fvw_alloc(2 * sizeof(char *) * count);
+	const char **digests = sources + count;
 
 	for (int i = 0; i < count; i++)
 	{
@@ -98,7 +99,6 @@ mark_stored_files(FvwLoader *loader)
 		loader->files[position_in_row(stored, row)].stored_in = PQgetvalue(stored, row, 1);
 	loader->totals->stored_before += PQntuples(stored);
 	fvw_progress_advance(HALF_A_FILE * PQntuples(stored));
-	fvw_free(sources);
 	return stored;
 }
 
@@ -167,7 +167,7 @@ is_unknown(const FvwLoader *loader, const Track *track)
 static void
 store_known_track(FvwLoader *loader, const Track *track)
 {
-	const char **stored_in = fvw_alloc(sizeof(char *) * track->file_count);
+	FVW_AUTO const char **stored_in = fvw_alloc(sizeof(char *) * track->file_count);
 	int stored = 0;
 
 	for (int i = 0; i < track->file_count; i++)
@@ -189,7 +189,6 @@ store_known_track(FvwLoader *loader, const Track *track)
 		loader->totals->frames += fvw_frame_table_finish_adding(loader->table);
 		fvw_free(end.track);
 	}
-	fvw_free(stored_in);
 }
 
 static void

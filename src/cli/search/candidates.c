@@ -9,8 +9,9 @@
 #include "cli/support/text.h"
 
 #define PROBE ", decode($2, 'base64'), $3, $4"
-#define PURPOSE_AND_ORIGIN ", $5, $6, $7, $8, $9, $10"
-#define REFERENCES_AND_MODEL ", $11, $12"
+#define IN_CASE                                                                                    \
+	PROBE ", $5, $6, jsonb_build_object('file', $7::text, 'sha256', $8::text, 'box', $9::text,"    \
+		  " 'seconds', $10::text, 'model', $11::text)"
 
 /* The log names a file by its full path. */
 static char *
@@ -34,22 +35,22 @@ FvwCandidates
 fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
 	const FvwProbe *probe, const char *model, int count)
 {
-	char *image = fvw_base64(probe->image.bytes, probe->image.size);
-	char *limit = fvw_format("%d", count);
-	char *file = logged_name(gallery, probe->path), *time = fvw_format("%.6f", probe->time);
-	char *box = fvw_format("(%d,%d),(%d,%d)", probe->box.left, probe->box.top,
+	FVW_AUTO char *image = fvw_base64(probe->image.bytes, probe->image.size);
+	FVW_AUTO char *limit = fvw_format("%d", count);
+	FVW_AUTO char *file = logged_name(gallery, probe->path);
+	FVW_AUTO char *time = fvw_format("%.6f", probe->time);
+	FVW_AUTO char *box = fvw_format("(%d,%d),(%d,%d)", probe->box.left, probe->box.top,
 		probe->box.left + probe->box.width, probe->box.top + probe->box.height);
-	const char *arguments = request->references != NULL
-								? PROBE PURPOSE_AND_ORIGIN REFERENCES_AND_MODEL
-							: gallery->is_case ? PROBE PURPOSE_AND_ORIGIN
-											   : PROBE;
+	const char *arguments = request->references != NULL ? IN_CASE ", $12"
+							: gallery->is_case          ? IN_CASE
+														: PROBE;
 	FvwCandidates candidates = {NULL};
 
 	/* A case's search is logged, and commits before anything is shown. */
 	fvw_begin(gallery->connection, gallery->is_case ? FVW_READ_WRITE : FVW_ONE_SNAPSHOT);
 	candidates.rows = fvw_gallery_call(gallery, "search_gallery", arguments, image,
 		probe->embeddings, limit, request->purpose, request->authorisation, file, probe->sha256,
-		box, time, request->references, model, NULL);
+		box, time, model, request->references, NULL);
 	/* The gallery may have moved to another model while the probe was read. */
 	fvw_free(fvw_gallery_model(gallery, model));
 	candidates.coverage =
@@ -67,11 +68,6 @@ fvw_fetch_candidates(const FvwGallery *gallery, const FvwCaseRequest *request,
 		if (gallery->is_case)
 			fvw_append(&candidates.coverage, " Logged as search %s.", search_of(&candidates));
 	}
-	fvw_free(box);
-	fvw_free(time);
-	fvw_free(file);
-	fvw_free(limit);
-	fvw_free(image);
 	return candidates;
 }
 
@@ -81,9 +77,8 @@ fvw_log_sheet(const FvwGallery *gallery, const FvwCandidates *candidates, const 
 	if (!gallery->is_case || PQntuples(candidates->rows) == 0)
 		return;
 
-	char *file = logged_name(gallery, path);
+	FVW_AUTO char *file = logged_name(gallery, path);
 
 	PQclear(fvw_select(gallery->connection, "SELECT casework_internal.log_sheet($1, $2)",
 		search_of(candidates), file, NULL));
-	fvw_free(file);
 }

@@ -6,7 +6,6 @@
 #include "catalog/pg_type_d.h"
 
 #include "base/arithmetic.h"
-#include "base/host.h"
 #include "cli/search/candidates.h"
 #include "cli/support/text.h"
 
@@ -51,11 +50,10 @@ column_width(const FvwCandidates *candidates, const char *column)
 
 	for (int row = 0; row < PQntuples(candidates->rows); row++)
 	{
-		char *text = fvw_candidate_text(candidates, row, column);
+		FVW_AUTO char *text = fvw_candidate_text(candidates, row, column);
 
 		if (text != NULL)
 			width = fvw_max(width, fvw_max(strlen(text), strlen(column)));
-		fvw_free(text);
 	}
 	return width;
 }
@@ -75,14 +73,13 @@ fvw_print_table(const FvwCandidates *candidates)
 	for (int row = -1; row < PQntuples(candidates->rows); row++)
 		for (int i = 0; i <= last; i++)
 		{
-			char *text = row < 0 ? fvw_format("%s", table_columns[i])
-								 : fvw_candidate_text(candidates, row, table_columns[i]);
+			FVW_AUTO char *text = row < 0 ? fvw_format("%s", table_columns[i])
+										  : fvw_candidate_text(candidates, row, table_columns[i]);
 
 			if (i == last)
 				puts(text != NULL ? text : "");
 			else if (widths[i] > 0)
 				printf("%*s  ", widths[i], text != NULL ? text : "");
-			fvw_free(text);
 		}
 }
 
@@ -105,7 +102,8 @@ is_number(const PGresult *rows, int column)
 static void
 print_csv_text(const char *value)
 {
-	char *text = fvw_printable(value), first = text[strspn(text, " ")];
+	FVW_AUTO char *text = fvw_printable(value);
+	char first = text[strspn(text, " ")];
 
 	fputs(first != '\0' && strchr("=+-@", first) != NULL ? "\"'" : "\"", stdout);
 	for (const char *next = text; *next != '\0'; next++)
@@ -115,7 +113,6 @@ print_csv_text(const char *value)
 		putchar(*next);
 	}
 	putchar('"');
-	fvw_free(text);
 }
 
 void
@@ -159,11 +156,10 @@ fvw_print_json(const FvwCandidates *candidates)
 			if (!is_listed(rows, column))
 				continue;
 
-			char *quoted = fvw_json_string(value);
+			FVW_AUTO char *quoted = fvw_json_string(value);
 
 			printf(", \"%s\": %s", PQfname(rows, column),
 				value != NULL && is_number(rows, column) ? value : quoted);
-			fvw_free(quoted);
 		}
 		putchar('}');
 	}

@@ -186,10 +186,9 @@ list_faces(const Scene *scene)
 {
 	for (int i = 0; i < scene->face_count; i++)
 	{
-		char *place = place_of(scene, &scene->faces[i]);
+		FVW_AUTO char *place = place_of(scene, &scene->faces[i]);
 
 		fvw_warn("  --face %d: %s", i + 1, place);
-		fvw_free(place);
 	}
 }
 
@@ -200,10 +199,9 @@ fvw_embeddings_literal(const float *values, int count, int dimensions)
 
 	for (int frame = 0; frame < count; frame++)
 	{
-		fvw_append(&literal, "%s{", frame == 0 ? "{" : ",");
-		for (int i = 0; i < dimensions; i++)
-			fvw_append(&literal, "%s%.9g", i == 0 ? "" : ",", values[frame * dimensions + i]);
-		fvw_append(&literal, "}");
+		FVW_AUTO char *row = fvw_real_array(values + frame * dimensions, dimensions);
+
+		fvw_append(&literal, "%s%s", frame == 0 ? "{" : ",", row);
 	}
 	fvw_append(&literal, "}");
 	return literal;

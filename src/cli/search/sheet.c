@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
-#include "base/host.h"
 #include "cli/search/candidates.h"
 #include "cli/support/digest.h"
 #include "cli/support/message.h"
@@ -35,14 +34,13 @@ static const char *const parts[][3] = {{"image", FIGURE, "\"><figcaption>"},
 static void
 write_text(FILE *page, const char *text)
 {
-	char *printable = fvw_printable(text != NULL ? text : "");
+	FVW_AUTO char *printable = fvw_printable(text != NULL ? text : "");
 
 	for (const char *next = printable; *next != '\0'; next++)
 		if (strchr("<>&\"'", *next) != NULL)
 			fprintf(page, "&#%d;", *next);
 		else
 			fputc(*next, page);
-	fvw_free(printable);
 }
 
 static void
@@ -50,14 +48,13 @@ write_candidate(FILE *page, const FvwCandidates *candidates, int row)
 {
 	for (int i = 0; i < FVW_LENGTH(parts); i++)
 	{
-		char *text = fvw_candidate_text(candidates, row, parts[i][0]);
+		FVW_AUTO char *text = fvw_candidate_text(candidates, row, parts[i][0]);
 
 		if (text == NULL && i > 0)
 			continue;
 		fputs(parts[i][1], page);
 		write_text(page, text);
 		fputs(parts[i][2], page);
-		fvw_free(text);
 	}
 	fputs("</figcaption></figure>\n", page);
 }
@@ -73,10 +70,9 @@ fvw_write_sheet(const char *path, const FvwProbe *probe, const FvwCandidates *ca
 	write_text(page, candidates->coverage);
 	fputs("\n<main>\n" FIGURE, page);
 
-	char *image = fvw_base64(probe->image.bytes, probe->image.size);
+	FVW_AUTO char *image = fvw_base64(probe->image.bytes, probe->image.size);
 
 	fputs(image, page);
-	fvw_free(image);
 	fputs("\"><figcaption><b>Probe</b><br>", page);
 	write_text(page, probe->path);
 	fprintf(page, "<br>%s</figcaption></figure>\n", probe->place);

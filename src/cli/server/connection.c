@@ -16,11 +16,11 @@
 static void
 show_lines(void *unused, const char *message)
 {
-	char *copy = fvw_format("%s", message), *rest;
+	FVW_AUTO char *copy = fvw_format("%s", message);
+	char *rest;
 
 	for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
 		fvw_warn("%s", line + strspn(line, "\t"));
-	fvw_free(copy);
 }
 
 void
@@ -138,18 +138,17 @@ fvw_execute(PGconn *connection, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	char *sql = fvw_vformat(format, arguments);
+	FVW_AUTO char *sql = fvw_vformat(format, arguments);
 	va_end(arguments);
 
 	PQclear(fvw_require_success(connection, PQexec(connection, sql)));
-	fvw_free(sql);
 }
 
 PGresult *
 fvw_try_to_begin(PGconn *connection, const char *mode)
 {
 	/* Without the check, a killed client's statement would run to its end and keep its locks. */
-	char *sql =
+	FVW_AUTO char *sql =
 		fvw_format("BEGIN ISOLATION LEVEL %s;"
 				   "SET LOCAL client_connection_check_interval = '500ms'; SET LOCAL jit = off",
 			mode);
@@ -164,7 +163,6 @@ fvw_try_to_begin(PGconn *connection, const char *mode)
 			fvw_warn("the connection was lost, and has been made again");
 		result = PQstatus(connection) == CONNECTION_OK ? PQexec(connection, sql) : NULL;
 	}
-	fvw_free(sql);
 	return result;
 }
 
@@ -172,6 +170,45 @@ void
 fvw_begin(PGconn *connection, const char *mode)
 {
 	PQclear(fvw_require_success(connection, fvw_try_to_begin(connection, mode)));
+}
+
+void
+fvw_copy_send(PGconn *connection, const char *string, size_t size)
+{
+	if (PQputCopyData(connection, string, (int) size) != 1)
+		fvw_connection_failed(connection);
+}
+
+long
+fvw_copy_finish(PGconn *connection)
+{
+	long rows = 0;
+
+	if (PQputCopyEnd(connection, NULL) != 1)
+		fvw_connection_failed(connection);
+	for (PGresult *result; (result = PQgetResult(connection)) != NULL; PQclear(result))
+		rows += strtol(PQcmdTuples(fvw_require_success(connection, result)), NULL, 10);
+	return rows;
+}
+
+/* Puts a backslash before each special character, and returns the new end. */
+static char *
+put_escaped(char *end, const char *string, const char *special)
+{
+	for (; *string != '\0'; *end++ = *string++)
+		if (strchr(special, *string) != NULL)
+			*end++ = '\\';
+	*end = '\0';
+	return end;
+}
+
+char *
+fvw_copy_field(const char *string)
+{
+	char *field = fvw_alloc(2 * strlen(string) + 1);
+
+	put_escaped(field, string, "\\\t\n\r");
+	return field;
 }
 
 char *
@@ -185,16 +222,17 @@ fvw_text_array(const char *const *texts, int count)
 	char *literal = fvw_alloc(size), *end = stpcpy(literal, "{");
 
 	for (int i = 0; i < count; i++)
-	{
-		end = stpcpy(end, i > 0 ? ",\"" : "\"");
-		for (const char *next = texts[i]; *next != '\0'; next++)
-		{
-			if (*next == '"' || *next == '\\')
-				*end++ = '\\';
-			*end++ = *next;
-		}
-		*end++ = '"';
-	}
+		end = stpcpy(put_escaped(stpcpy(end, i > 0 ? ",\"" : "\""), texts[i], "\"\\"), "\"");
 	stpcpy(end, "}");
+	return literal;
+}
+
+char *
+fvw_real_array(const float *values, int count)
+{
+	char *literal = fvw_format("{");
+
+	for (int i = 0; i < count; i++)
+		fvw_append(&literal, "%.9g%s", values[i], i + 1 < count ? "," : "}");
 	return literal;
 }

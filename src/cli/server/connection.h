@@ -54,7 +54,13 @@ extern PGresult *fvw_require_success(PGconn *connection, PGresult *result);
 
 extern void fvw_connection_failed(PGconn *connection) __attribute__((noreturn));
 
-/* The literal of a text array, for a parameter; from fvw_alloc. */
+/* After "COPY ... FROM STDIN": sends a part of its text. Finishing returns the rows stored. */
+extern void fvw_copy_send(PGconn *connection, const char *string, size_t size);
+extern long fvw_copy_finish(PGconn *connection);
+
+/* Text as a field of COPY, and the literals of arrays; from fvw_alloc. */
+extern char *fvw_copy_field(const char *string);
 extern char *fvw_text_array(const char *const *texts, int count);
+extern char *fvw_real_array(const float *values, int count);
 
 #endif

@@ -6,7 +6,7 @@
 #include "catalog/pg_type_d.h"
 
 #include "base/host.h"
-#include "cli/server/copy.h"
+#include "cli/support/digest.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
 
@@ -46,19 +46,20 @@ fvw_quote_table_name(PGconn *connection, const char *name)
 	return fvw_take_value(fvw_require_success(connection, result));
 }
 
-static Oid
-find_table(const FvwFrameTable *table)
+Oid
+fvw_find_table(PGconn *connection, const char *quoted)
 {
 	return (Oid) fvw_take_number(
-		fvw_select(table->connection, "SELECT to_regclass($1)::oid", table->name, NULL));
+		fvw_select(connection, "SELECT to_regclass($1)::oid", quoted, NULL));
 }
 
-/* Binary COPY casts nothing. */
+/* A column of another type would take a name or an image as something else. */
 static void
 check_columns(const FvwFrameTable *table)
 {
 	static const Oid types[] = {TEXTOID, INT4OID, TEXTOID, BYTEAOID};
-	char *sql = fvw_format("SELECT track, frame, source, image FROM %s LIMIT 0", table->name);
+	FVW_AUTO char *sql =
+		fvw_format("SELECT track, frame, source, image FROM %s LIMIT 0", table->name);
 	PGresult *result = fvw_select(table->connection, sql, NULL);
 
 	for (int i = 0; i < PQnfields(result); i++)
@@ -67,7 +68,6 @@ check_columns(const FvwFrameTable *table)
 					  "(track text, frame integer, source text, image bytea)",
 				PQfname(result, i), table->name);
 	PQclear(result);
-	fvw_free(sql);
 }
 
 /* Without these indexes, each batch would read the whole table. */
@@ -104,7 +104,7 @@ fvw_frame_table_open(PGconn *connection, const char *name)
 
 	begin_with_lock(connection, InvalidOid);
 
-	bool is_new = find_table(&table) == InvalidOid;
+	bool is_new = fvw_find_table(connection, table.name) == InvalidOid;
 
 	/*
 	 * Logical replication needs a key, and (track, frame) would keep users from merging tracks. The
@@ -116,7 +116,7 @@ fvw_frame_table_open(PGconn *connection, const char *name)
 			" frame_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY);"
 			"ALTER TABLE %s ALTER image SET STORAGE EXTERNAL",
 			table.name, table.name);
-	table.oid = find_table(&table);
+	table.oid = fvw_find_table(connection, table.name);
 	table.needs_insert = fvw_take_number(fvw_select(connection,
 		"SELECT 1 FROM pg_class WHERE oid = $1::regclass"
 		" AND (relkind = 'v' OR row_security_active(oid))",
@@ -138,7 +138,8 @@ void
 fvw_frame_table_start_adding(const FvwFrameTable *table)
 {
 	if (!table->needs_insert)
-		fvw_copy_start(table->connection, table->name, "track, frame, source, image");
+		fvw_execute(
+			table->connection, "COPY %s (track, frame, source, image) FROM STDIN", table->name);
 }
 
 long
@@ -147,15 +148,18 @@ fvw_frame_table_add(const FvwFrameTable *table, const char *track, int frame, co
 {
 	if (!table->needs_insert)
 	{
-		fvw_copy_row(table->connection, 4);
-		fvw_copy_text(table->connection, track);
-		fvw_copy_integer(table->connection, frame);
-		fvw_copy_text(table->connection, source);
-		fvw_copy_bytes(table->connection, image, size);
+		FVW_AUTO char *track_field = fvw_copy_field(track);
+		FVW_AUTO char *source_field = fvw_copy_field(source);
+		FVW_AUTO char *hex = fvw_hex(image, size);
+		FVW_AUTO char *start = fvw_format("%s\t%d\t%s\t\\\\x", track_field, frame, source_field);
+
+		fvw_copy_send(table->connection, start, strlen(start));
+		fvw_copy_send(table->connection, hex, 2 * size);
+		fvw_copy_send(table->connection, "\n", 1);
 		return 0;
 	}
 
-	char *sql = fvw_format(
+	FVW_AUTO char *sql = fvw_format(
 		"INSERT INTO %s (track, frame, source, image) VALUES ($1, %d, $2, $3)", table->name, frame);
 	PGresult *result = fvw_require_success(table->connection,
 		PQexecParams(table->connection, sql, 3, NULL, (const char *[]){track, source, image},
@@ -163,7 +167,6 @@ fvw_frame_table_add(const FvwFrameTable *table, const char *track, int frame, co
 	long rows = strtol(PQcmdTuples(result), NULL, 10);
 
 	PQclear(result);
-	fvw_free(sql);
 	return rows;
 }
 
@@ -178,14 +181,11 @@ static PGresult *
 select_with_arrays(const FvwFrameTable *table, const char *query, const char *const *first,
 	const char *const *second, int count)
 {
-	char *sql = fvw_format(query, table->name);
-	char *arrays[] = {fvw_text_array(first, count), second ? fvw_text_array(second, count) : NULL};
-	PGresult *result = fvw_select(table->connection, sql, arrays[0], arrays[1], NULL);
+	FVW_AUTO char *sql = fvw_format(query, table->name);
+	FVW_AUTO char *first_array = fvw_text_array(first, count);
+	FVW_AUTO char *second_array = second != NULL ? fvw_text_array(second, count) : NULL;
 
-	fvw_free(arrays[1]);
-	fvw_free(arrays[0]);
-	fvw_free(sql);
-	return result;
+	return fvw_select(table->connection, sql, first_array, second_array, NULL);
 }
 
 PGresult *

@@ -26,6 +26,9 @@ typedef struct FvwTrackEnd
 /* Reads a name by SQL's rules; what they do not allow is one name as it stands. From fvw_alloc. */
 extern char *fvw_quote_table_name(PGconn *connection, const char *name);
 
+/* InvalidOid if there is none. */
+extern Oid fvw_find_table(PGconn *connection, const char *quoted);
+
 /* Creates the table and its indexes as far as they are missing, and checks its columns. */
 extern FvwFrameTable fvw_frame_table_open(PGconn *connection, const char *name);
 

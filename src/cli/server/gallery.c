@@ -10,7 +10,7 @@
 void
 fvw_require_extension(PGconn *connection, const char *extension)
 {
-	char *version = fvw_take_value(fvw_select(
+	FVW_AUTO char *version = fvw_take_value(fvw_select(
 		connection, "SELECT extversion FROM pg_extension WHERE extname = $1", extension, NULL));
 
 	if (version == NULL && strcmp(extension, "facevw") == 0)
@@ -26,7 +26,6 @@ fvw_require_extension(PGconn *connection, const char *extension)
 		fvw_fatal("the extension %s is version %s, and this client " FACEVW_VERSION
 				  "; update the client",
 			extension, version);
-	fvw_free(version);
 }
 
 FvwGallery
@@ -61,15 +60,15 @@ fvw_gallery_open(PGconn *connection, const char *table, const char *case_name, c
 PGresult *
 fvw_gallery_call(const FvwGallery *gallery, const char *function, const char *arguments, ...)
 {
-	char *sql = fvw_format(gallery->is_case ? "SELECT * FROM casework_internal.%s($1%s)"
-											: "SELECT * FROM facevw_internal.%s(to_regclass($1)%s)",
-		function, arguments);
+	FVW_AUTO char *sql =
+		fvw_format(gallery->is_case ? "SELECT * FROM casework_internal.%s($1%s)"
+									: "SELECT * FROM facevw_internal.%s(to_regclass($1)%s)",
+			function, arguments);
 	va_list values;
 
 	va_start(values, arguments);
 	PGresult *result = fvw_vselect(gallery->connection, sql, gallery->name, values);
 	va_end(values);
-	fvw_free(sql);
 	return result;
 }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/arithmetic.h"
-#include "base/host.h"
 #include "cli/support/text.h"
 
 #define HEAD_SIZE 64
@@ -53,28 +52,24 @@ is_text(const unsigned char *head, ssize_t size)
 static bool
 is_in_system_folder(const char *path)
 {
-	char *framed = fvw_format("/%s", path);
+	FVW_AUTO char *framed = fvw_format("/%s", path);
 	bool is_inside = false;
 
 	for (int i = 0; i < FVW_LENGTH(folders) && !is_inside; i++)
 	{
-		char *part = fvw_format("/%s/", folders[i]);
+		FVW_AUTO char *part = fvw_format("/%s/", folders[i]);
 
 		is_inside = strstr(framed, part) != NULL;
-		fvw_free(part);
 	}
-	fvw_free(framed);
 	return is_inside;
 }
 
 bool
 fvw_is_clutter(const char *path, int descriptor)
 {
-	const char *slash = strrchr(path, '/'), *name = slash != NULL ? slash + 1 : path;
-
 	for (int i = 0; i < FVW_LENGTH(files); i++)
 	{
-		if (fnmatch(files[i].pattern, name, FNM_CASEFOLD) != 0)
+		if (fnmatch(files[i].pattern, fvw_file_name(path), FNM_CASEFOLD) != 0)
 			continue;
 
 		unsigned char head[HEAD_SIZE];

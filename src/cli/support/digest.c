@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/host.h"
 #include "cli/support/message.h"
+
+#define HEX_DIGITS "0123456789abcdef"
 
 static void
 require(bool succeeded)
@@ -16,11 +17,22 @@ require(bool succeeded)
 		fvw_fatal("OpenSSL cannot compute a SHA-256");
 }
 
-static void
-write_hex(const unsigned char hash[SHA256_DIGEST_LENGTH], char *digest)
+static char *
+write_hex(const uint8_t *bytes, size_t size, char *text)
 {
-	for (size_t i = 0; i < SHA256_DIGEST_LENGTH; i++)
-		sprintf(digest + 2 * i, "%02x", hash[i]);
+	for (size_t i = 0; i < size; i++)
+	{
+		text[2 * i] = HEX_DIGITS[bytes[i] >> 4];
+		text[2 * i + 1] = HEX_DIGITS[bytes[i] & 15];
+	}
+	text[2 * size] = '\0';
+	return text;
+}
+
+char *
+fvw_hex(const uint8_t *bytes, size_t size)
+{
+	return write_hex(bytes, size, fvw_alloc(2 * size + 1));
 }
 
 void
@@ -29,7 +41,7 @@ fvw_digest_bytes(const void *bytes, size_t size, char digest[FVW_DIGEST_TEXT_SIZ
 	unsigned char hash[SHA256_DIGEST_LENGTH];
 
 	require(SHA256(bytes, size, hash) != NULL);
-	write_hex(hash, digest);
+	write_hex(hash, sizeof(hash), digest);
 }
 
 bool
@@ -47,7 +59,7 @@ fvw_digest_file(int descriptor, char digest[FVW_DIGEST_TEXT_SIZE])
 
 	require(EVP_DigestFinal_ex(state, hash, NULL));
 	EVP_MD_CTX_free(state);
-	write_hex(hash, digest);
+	write_hex(hash, sizeof(hash), digest);
 	errno = error;
 	return got == 0;
 }

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/host.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
 
@@ -28,13 +27,11 @@ FILE *
 fvw_temporary_file(void)
 {
 	const char *folder = getenv("TMPDIR");
-	char *path =
+	FVW_AUTO char *path =
 		fvw_format("%s/facevw.XXXXXX", folder != NULL && *folder != '\0' ? folder : "/tmp");
 	int descriptor = mkstemp(path);
-	FILE *file = descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
 
-	fvw_free(path);
-	return file;
+	return descriptor >= 0 && unlink(path) == 0 ? fdopen(descriptor, "w+") : NULL;
 }
 
 void

@@ -3,20 +3,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/host.h"
 #include "cli/support/progress.h"
 #include "cli/support/text.h"
 
 static void __attribute__((format(printf, 3, 0)))
 print_line(FILE *stream, const char *prefix, const char *format, va_list arguments)
 {
-	char *text = fvw_vformat(format, arguments);
-	char *printable = fvw_printable(text);
+	FVW_AUTO char *text = fvw_vformat(format, arguments);
+	FVW_AUTO char *printable = fvw_printable(text);
 
 	fvw_progress_erase();
 	fprintf(stream, "%s%s\n", prefix, printable);
-	fvw_free(printable);
-	fvw_free(text);
 }
 
 void

@@ -36,6 +36,12 @@ fvw_format(const char *format, ...)
 	return string;
 }
 
+const char *
+fvw_file_name(const char *path)
+{
+	return strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
+}
+
 /* must_escape sees the text from each valid character on. */
 static char *
 escape(const char *string, bool (*must_escape)(const unsigned char *))
@@ -151,14 +157,13 @@ fvw_append(char **string, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	char *addition = fvw_vformat(format, arguments);
+	FVW_AUTO char *addition = fvw_vformat(format, arguments);
 	va_end(arguments);
 
 	size_t length = *string != NULL ? strlen(*string) : 0, size = strlen(addition) + 1;
 
 	*string = fvw_realloc(*string, length + size);
 	memcpy(*string + length, addition, size);
-	fvw_free(addition);
 }
 
 /* Compares the numbers, of any length, that both texts start with, and moves past them. */

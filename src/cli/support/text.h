@@ -5,6 +5,17 @@
 #include <stdarg.h>
 #include <stdbool.h>
 
+#include "base/host.h"
+
+/* Marks a local pointer from fvw_alloc, or NULL, to be freed at the end of its block. */
+#define FVW_AUTO __attribute__((cleanup(fvw_free_variable)))
+
+static inline void
+fvw_free_variable(void *variable)
+{
+	fvw_free(*(void **) variable);
+}
+
 extern char *fvw_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 extern char *fvw_vformat(const char *format, va_list arguments)
 	__attribute__((format(printf, 1, 0)));
@@ -15,6 +26,9 @@ fvw_plural(long count)
 {
 	return count == 1 ? "" : "s";
 }
+
+/* The part of a path after its last slash. */
+extern const char *fvw_file_name(const char *path);
 
 /* Writes as \xNN whatever could steer a terminal or is not UTF-8. */
 extern char *fvw_printable(const char *string);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/host.h"
 #include "cli/support/text.h"
 
 typedef struct Folder
@@ -65,15 +64,14 @@ report_unreadable(const FvwWalker *walker, const char *path)
 static bool
 visit_entry(const FvwWalker *walker, const Folder *folder, const char *name)
 {
-	char *path = join(folder->path, name), *location = join(folder->real_path, name);
+	FVW_AUTO char *path = join(folder->path, name);
+	FVW_AUTO char *location = join(folder->real_path, name);
 	struct stat status = {0};
 
 	if (stat(location, &status) != 0)
 		report_unreadable(walker, path);
 	else if (S_ISREG(status.st_mode) && walker->file != NULL)
 		walker->file(walker->state, path);
-	fvw_free(location);
-	fvw_free(path);
 	return S_ISDIR(status.st_mode);
 }
 
@@ -83,7 +81,8 @@ static void walk_folder(const FvwWalker *walker, const Folder *folder);
 static void
 enter_subfolder(const FvwWalker *walker, const Folder *parent, const char *name)
 {
-	char *path = join(parent->path, name), *location = join(parent->real_path, name);
+	FVW_AUTO char *path = join(parent->path, name);
+	FVW_AUTO char *location = join(parent->real_path, name);
 	char *target = realpath(location, NULL);
 
 	if (target == NULL)
@@ -91,8 +90,6 @@ enter_subfolder(const FvwWalker *walker, const Folder *parent, const char *name)
 	else if (strcmp(target, location) == 0 || !overlaps_walk(parent, target))
 		walk_folder(walker, &(Folder){path, target, parent});
 	free(target);
-	fvw_free(location);
-	fvw_free(path);
 }
 
 static void
