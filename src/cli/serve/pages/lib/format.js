@@ -49,12 +49,18 @@ export const size = (bytes) => (bytes < 1e9 ? `${bytes / 1e6} MB` : `${bytes / 1
 /** @param {string} path */
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1) || path;
 
+/**
+ * Recorders use the same names in every folder. An upload's folder is only the number of its job.
+ * @param {string} path
+ */
+const folderOf = (path) => (path.match(/[^/]+\/(?=[^/]+$)/)?.[0] ?? "").replace(/^\d{8}-\d{6}-\d{6}\/$/, "");
+
 /** @param {string} path */
-export const fileName = (path) => h("bdi", { title: path }, baseName(path));
+export const fileName = (path) => h("bdi", { title: path }, h("span", "muted", folderOf(path)), baseName(path));
 
 /** @param {Placed} track */
 export const whereSeen = ({ camera, location, source }) =>
-  [camera ?? baseName(source), location].filter(Boolean).join(" · ");
+  [camera ?? folderOf(source) + baseName(source), location].filter(Boolean).join(" · ");
 
 /** @param {Placed} track */
 export const whenSeen = ({ seen_at, start_seconds, end_seconds }) =>

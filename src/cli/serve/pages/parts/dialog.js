@@ -2,7 +2,7 @@
 
 import { refresh } from "../lib/address.js";
 import { button, fill, h } from "../lib/dom.js";
-import { problemText } from "./notices.js";
+import { noticePlace, problemText } from "./notices.js";
 
 /** The person has backed out of a step that more depended on. */
 export class Cancelled extends Error {}
@@ -78,6 +78,7 @@ export function dialog(title, content, kind = "") {
     box.addEventListener("close", () => {
       lifetime.abort();
       box.remove();
+      noticePlace()?.append(...box.querySelectorAll(".notice"));
       resolve();
     }),
   );

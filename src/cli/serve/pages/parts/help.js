@@ -20,7 +20,11 @@ const KEYS = {
     O: "Note a feature",
     N: "Next comparison",
   },
-  "Player and review": { "+ − 0": "Zoom in, out, and back", "Shift + arrows": "Pan" },
+  "Player and review": {
+    "+ − 0": "Zoom in, out, and back",
+    "Shift + arrows": "Pan",
+    L: "Lighten a dark picture, in two steps",
+  },
 };
 
 export const showHelp = () =>

@@ -16,14 +16,16 @@ export function problemText(problem) {
   );
 }
 
+/** A dialog covers the corner, so it shows the news while it is open. */
+export const noticePlace = () => [...document.querySelectorAll("#notices, dialog[open] .notices")].at(-1);
+
 /** @param {string | Error} news */
 export function notify(news) {
   const isProblem = typeof news !== "string";
   const notice = h("div", "notice", isProblem ? problemText(news) : h("p", {}, news));
   notice.append(button("×", () => notice.remove(), { class: "quiet", "aria-label": "Close" }));
 
-  // A dialog covers the corner, so it shows its own news.
-  const place = [...document.querySelectorAll("#notices, dialog[open] .notices")].at(-1);
+  const place = noticePlace();
   for (const earlier of [...(place?.children ?? [])]) if (earlier.textContent === notice.textContent) earlier.remove();
   place?.append(notice);
   if (!isProblem) setTimeout(() => notice.remove(), SUCCESS_MILLISECONDS);

@@ -69,7 +69,11 @@ export class Player {
         controls,
         boxButton,
       ),
-      h("small", {}, "A solid box is a stored frame. A dashed one is estimated, and may stray. Scroll to zoom."),
+      h(
+        "small",
+        {},
+        "A solid box is a stored frame. A dashed one is estimated, and may stray. Scroll to zoom; L lightens.",
+      ),
     );
     onKeys(
       this.element,

@@ -1,16 +1,23 @@
-// Zooming and panning that several panes do together.
+// Zooming, panning and lightening that several panes do together.
 
 const MOST_SCALE = 16;
 const KEY_FACTOR = 1.4;
 const KEY_SHIFT = 0.1;
+const LIGHTS = [1, 1.6, 2.6];
 
 /**
  * Each pane's first child is moved. Positions are shares of a pane, so pictures of any size agree.
  * @param {HTMLElement[]} panes
- * @returns {Record<string, () => void>} The keys that do the same as the mouse.
+ * @returns {Record<string, () => void>} The keys for all this.
  */
 export function linkedZoom(panes) {
   let [scale, left, top] = [1, 0, 0];
+  let light = 0;
+
+  function lighten() {
+    light = (light + 1) % LIGHTS.length;
+    for (const pane of panes) pane.style.setProperty("--light", `brightness(${LIGHTS[light]})`);
+  }
 
   /**
    * @param {number} x
@@ -46,6 +53,7 @@ export function linkedZoom(panes) {
     "=": () => zoom(KEY_FACTOR),
     "-": () => zoom(1 / KEY_FACTOR),
     0: () => zoom(0),
+    l: lighten,
     "Shift+ArrowLeft": () => pan(KEY_SHIFT, 0),
     "Shift+ArrowRight": () => pan(-KEY_SHIFT, 0),
     "Shift+ArrowUp": () => pan(0, KEY_SHIFT),

@@ -174,7 +174,11 @@ export async function reviewScreen(it, { values, signal }) {
       form,
       button([h("kbd", {}, "O"), "Note a feature"], () => observe(ticket, noted)),
       noted,
-      h("small", {}, "← → and ↑ ↓ change the frames. Scroll or press + and − to zoom both faces, and drag to pan."),
+      h(
+        "small",
+        {},
+        "← → and ↑ ↓ change the frames. Scroll or press + and − to zoom both faces, and drag to pan. L lightens them.",
+      ),
     ),
   );
   onKeys(
