@@ -109,11 +109,8 @@ function trackActions(it, candidate, person) {
     "div",
     "actions",
     candidate.person &&
-      h(
-        "a",
-        { href: it.address("person", { person: candidate.person }), title: candidate.link },
-        h("bdi", {}, candidate.person),
-      ),
+      h("a", { href: it.address("person", { person: candidate.person }) }, h("bdi", {}, candidate.person)),
+    candidate.link === "suggested" && h("small", {}, "suggested"),
     h("span", "spacer"),
     it.mayInvestigate && [
       person &&

@@ -45,7 +45,7 @@ function card(job) {
   const isActive = upload !== undefined || state === "running";
   const isFinished = state === "ended" && (job.status ?? 0) <= 1;
   const step = (/** @type {string} */ name) => () => request(`job/${name}`, { id }).then(showJobs);
-  // An export only lists the paths that it has written.
+  // An export only lists the paths that it has written. An upload is named without the job's folder.
   const messages = job.messages.split("\n").filter((line) => line && !line.startsWith("/"));
   return h(
     "article",
@@ -58,7 +58,7 @@ function card(job) {
       h(
         "ul",
         { tabindex: 0 },
-        messages.map((line) => h("li", {}, withoutPrefix(line))),
+        messages.map((line) => h("li", {}, withoutPrefix(line).split(`/${id}/`).at(-1))),
       ),
     h(
       "div",
