@@ -104,9 +104,13 @@ fvw_post_upload(FvwRequest *request)
 		return refuse_unknown();
 
 	char *path = fvw_format("%s/%s", job.uploads, name), *folder = g_path_get_dirname(path);
+	bool is_taken = access(path, F_OK) == 0;
+
+	errno = EEXIST;
+
 	FvwReply reply =
-		reply_after(&job, g_mkdir_with_parents(folder, 0700) == 0 && fsync(request->file) == 0 &&
-							  link(request->file_path, path) == 0);
+		reply_after(&job, !is_taken && g_mkdir_with_parents(folder, 0700) == 0 &&
+							  fsync(request->file) == 0 && rename(request->file_path, path) == 0);
 
 	g_free(folder);
 	fvw_free(path);

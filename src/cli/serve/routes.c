@@ -182,7 +182,8 @@ answer(void *state, struct MHD_Connection *connection, const char *path, const c
 	MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
 	*current = exchange = fvw_alloc(sizeof(Exchange));
 	*exchange = (Exchange){{workbench, connection, .body = json_object(), .file = -1}};
-	return begin(exchange, method, path + strlen(workbench->key) + 2);
+	return begin(
+		exchange, strcmp(method, "HEAD") == 0 ? "GET" : method, path + strlen(workbench->key) + 2);
 }
 
 static void

@@ -81,14 +81,18 @@ static void
 choose_gallery(FvwWorkbench *workbench, const FvwLogin *login, const char *table)
 {
 	PGconn *connection = fvw_connect(login);
-	bool has_cases =
-		fvw_take_number(fvw_select(connection,
-			"SELECT count(*) FROM pg_extension WHERE extname = 'facevw_casework'", NULL)) > 0;
+	char *has_role = fvw_take_value(fvw_select(connection,
+		"SELECT has_schema_privilege(to_regnamespace('casework')::oid, 'USAGE')", NULL));
 
 	workbench->conninfo = conninfo_of(connection);
 	workbench->owner = fvw_format("%s@%s:%s/%s", PQuser(connection), PQhost(connection),
 		PQport(connection), PQdb(connection));
-	if (table == NULL && has_cases)
+	/* It is NULL if the database has no casework. */
+	if (table == NULL && g_strcmp0(has_role, "f") == 0)
+		fvw_fatal("\"%s\" has none of casework's roles, which an administrator grants; to search a "
+				  "table, give --table",
+			PQuser(connection));
+	if (table == NULL && has_role != NULL)
 		fvw_require_extension(connection, "facevw_casework");
 	else
 	{

@@ -24,17 +24,20 @@ LONG_VIDEO_SECONDS = 3600
 
 ADD = f"""
 SELECT casework.add_tracks('demo', %(source)s, ARRAY(
-           SELECT casework.face(n::text, 1, (SELECT image FROM pictures WHERE frame_id = n %% {PICTURES} + 1),
-                                embedding, n %% {TRACKS_A_SOURCE} * 2, box '(0,0),(64,80)')
-           FROM drawn WHERE batch = %(number)s * {TRACKS_A_SOURCE} / {BATCH}
-                        AND n / {TRACKS_A_SOURCE} = %(number)s)),
+           SELECT casework.face(n::text, 1, image, embedding, n %% {TRACKS_A_SOURCE} * 2,
+                                box '(0,0),(64,80)')
+           FROM drawn JOIN pictures ON frame_id = n %% {PICTURES} + 1
+           WHERE batch = %(number)s * {TRACKS_A_SOURCE} / {BATCH}
+             AND n / {TRACKS_A_SOURCE} = %(number)s)),
        casework.describe_source('demo', %(source)s, 'Camera ' || %(number)s %% 20, 'Town',
                                 timestamptz '2024-07-02Z' + %(number)s * interval '5 minutes')
 """
 
 ASK = "SELECT search FROM casework.search('demo', 'benchmark', 'W-17', track => %s)"
 
-GROUNDS = """sessionStorage.setItem("grounds demo", '{"purpose": "benchmark", "authorisation": "W-17"}')"""
+PHOTO_SEARCH = "SELECT min(search) FROM casework.searches WHERE arguments LIKE '%one-face%'"
+
+GROUNDS = {"purpose": "benchmark", "authorisation": "W-17"}
 
 # A page counts as usable once it is built and the browser has drawn it.
 PAINTED = "requestAnimationFrame(() => setTimeout(arguments[0]))"
@@ -71,7 +74,7 @@ def fill(folder: Path, tracks: int) -> None:
         with login(reviewer) as user:
             user.execute(
                 "SELECT casework.review(ticket, 'same')"
-                f" FROM (SELECT ticket FROM casework.review_queue LIMIT {REVIEWS // 2}) some_tickets"
+                f" FROM (SELECT ticket FROM casework.review_queue LIMIT {REVIEWS // 2}) half"
             )
 
 
@@ -107,8 +110,7 @@ def timed(browser: Browser, start: str, step: Callable[[], object]) -> str:
 def measure(browser: Browser, folder: Path, addresses: dict[str, str]) -> dict[str, str]:
     own = addresses["investigator"]
     with login("investigator") as user:
-        search = value_of(user, "SELECT min(search) FROM casework.searches WHERE question = 'search'"
-                                " AND probe_track IS NULL")
+        search = value_of(user, PHOTO_SEARCH)
 
     def loading(name: str, fragment: str, selector: str) -> str:
         def load() -> None:
@@ -170,7 +172,7 @@ def report(folder: Path, tracks: int) -> None:
             for name in ("investigator", "reviewer_1", "manager")
         }
         browser.open(addresses["investigator"])
-        browser.run(GROUNDS)
+        browser.run("sessionStorage['grounds demo'] = JSON.stringify(arguments[0])", GROUNDS)
         fresh = measure(browser, folder, addresses)
         with connect(DATABASE) as admin:
             admin.execute("ANALYZE")
