@@ -153,6 +153,12 @@ SELECT ARRAY(SELECT track FROM casework.appearances('large', 'p', 'W-1', embeddi
              AND 1 - (embedding <=> embedding_of(1)) >= 0.9 ORDER BY 1) AS is_exact;
 SELECT count(*) AS listed FROM casework.appearances('large', 'p', 'W-1', embedding => embedding_of(1), min_likeness => 0.9);
 SELECT pg_stat_get_xact_numscans('casework_store.tracks_by_embedding_128'::regclass) AS index_scans;
+-- Each of the other usual lengths has an index too.
+SELECT casework.open_case('long'), casework.assign('long', session_user, 'investigator');
+SELECT casework.add_tracks('long', 's', ARRAY(SELECT casework.face(n::text, embedding => embedding_of(n) || embedding_of(n, 1))
+                                              FROM generate_series(1, 1100) n));
+SELECT track FROM casework.search('long', 'p', 'W-1', embedding => embedding_of(7) || embedding_of(7), candidates => 1);
+SELECT pg_stat_get_xact_numscans('casework_store.tracks_by_embedding_256'::regclass) AS index_scans;
 -- A list of up to ten and a question without filters have plans of their own.
 SELECT wanted, ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', track => '1', candidates => wanted))
      = ARRAY(SELECT track FROM casework.search('large', 'p', 'W-1', track => '1', sources => '{s}', candidates => 30) LIMIT wanted) AS is_same

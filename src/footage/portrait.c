@@ -1,7 +1,7 @@
 #include "footage/portrait.h"
 
 #include "base/arithmetic.h"
-#include "image/png_writer.h"
+#include "image/image.h"
 #include "image/resample.h"
 
 FvwWriter

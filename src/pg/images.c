@@ -7,7 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/host.h"
 #include "image/cut.h"
-#include "image/png_writer.h"
+#include "image/image.h"
 #include "image/quality.h"
 #include "image/resample.h"
 #include "pg/calls.h"

@@ -31,8 +31,12 @@ CREATE INDEX ON verdicts (case_id);
 -- An exact index holds embeddings of one length. These are the lengths of the usual face models;
 -- a case of another length is searched by comparing each of its tracks. Were the condition written
 -- with "=", the planner would expect one row in 200 to pass, and fetch 200 times as many as it needs.
-CREATE INDEX tracks_by_embedding_128 ON tracks USING facevw (embedding)
-    WHERE array_position(ARRAY[128], cardinality(embedding)) IS NOT NULL;
-CREATE INDEX tracks_by_embedding_512 ON tracks USING facevw (embedding)
-    WHERE array_position(ARRAY[512], cardinality(embedding)) IS NOT NULL;
-
+DO $$
+DECLARE
+    length integer;
+BEGIN
+    FOREACH length IN ARRAY '{128,192,256,512,1024,2048}'::integer[] LOOP
+        EXECUTE format('CREATE INDEX tracks_by_embedding_%1$s ON tracks USING facevw (embedding)
+                        WHERE array_position(ARRAY[%1$s], cardinality(embedding)) IS NOT NULL', length);
+    END LOOP;
+END $$;

@@ -55,7 +55,8 @@ BEGIN
     q.it := it;
     q.book := book;
     q.entry := entry;
-    q.index_share := CASE WHEN it.kind = 'embedding' AND it.tracks > 1000 AND it.dimensions IN (128, 512) THEN share_of_index(it) END;
+    q.index_share := CASE WHEN it.kind = 'embedding' AND it.tracks > 1000 AND to_regclass('tracks_by_embedding_' || it.dimensions) IS NOT NULL
+                          THEN share_of_index(it) END;
     RETURN with_details(q, jsonb_build_object(
         'marked_tracks', (SELECT nullif(count(*), 0) FROM tracks WHERE case_id = it.case_id AND mark IS NOT NULL)));
 END $$;

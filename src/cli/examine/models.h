@@ -57,6 +57,9 @@ extern bool fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem
 extern FvwModels *fvw_models_open(const FvwModelOptions *given);
 extern void fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery);
 
+/* To the recogniser that has been chosen. Ends the program on failure; a new call goes on. */
+extern void fvw_move_gallery(const FvwGallery *gallery, const FvwModels *models, int jobs);
+
 extern void fvw_models_close(FvwModels *models);
 
 #endif

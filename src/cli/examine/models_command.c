@@ -10,7 +10,6 @@
 #include "base/host.h"
 #include "cli/command.h"
 #include "cli/examine/models.h"
-#include "cli/examine/move.h"
 #include "cli/examine/settings.h"
 #include "cli/options.h"
 #include "cli/support/file.h"

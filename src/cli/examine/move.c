@@ -1,4 +1,5 @@
-#include "cli/examine/move.h"
+/* Gives a gallery the embeddings of another model, from its stored pictures. */
+#include "cli/examine/models.h"
 
 #include <stdlib.h>
 #include <string.h>

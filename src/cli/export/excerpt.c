@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "cli/support/message.h"
 #include "footage/video.h"
-#include "image/png_writer.h"
+#include "image/image.h"
 
 #define TIME_TOLERANCE 1e-5
 

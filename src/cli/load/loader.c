@@ -40,6 +40,13 @@ typedef struct Track
 	bool name_is_taken;
 } Track;
 
+/* Where the next frames go. */
+typedef struct TrackEnd
+{
+	const char *track;
+	int last_frame;
+} TrackEnd;
+
 struct FvwLoader
 {
 	const FvwFrameTable *table;
@@ -73,10 +80,22 @@ read_image(FvwLoader *loader, const char *path, FvwCropFile *image)
 	return kind == FVW_FILE_IMAGE;
 }
 
-static int
-position_in_row(const PGresult *result, int row)
+/* Runs a query that has a %s for the table and one or two text arrays as parameters. */
+static PGresult *
+select_with_arrays(const FvwFrameTable *table, const char *query, const char *const *first,
+	const char *const *second, int count)
 {
-	return (int) strtol(PQgetvalue(result, row, 0), NULL, 10);
+	FVW_AUTO char *sql = fvw_format(query, table->name);
+	FVW_AUTO char *first_array = fvw_text_array(first, count);
+	FVW_AUTO char *second_array = second != NULL ? fvw_text_array(second, count) : NULL;
+
+	return fvw_select(table->connection, sql, first_array, second_array, NULL);
+}
+
+static int
+number_in(const PGresult *result, int row, int column)
+{
+	return (int) strtol(PQgetvalue(result, row, column), NULL, 10);
 }
 
 /* The files point into the result. */
@@ -93,10 +112,15 @@ mark_stored_files(FvwLoader *loader)
 		digests[i] = loader->files[i].digest;
 	}
 
-	PGresult *stored = fvw_frame_table_find_files(loader->table, sources, digests, count);
+	PGresult *stored = select_with_arrays(loader->table,
+		"SELECT file.place - 1, stored.track"
+		" FROM unnest($1::text[], $2::text[]) WITH ORDINALITY file (source, digest, place),"
+		" LATERAL (SELECT track FROM %s WHERE source = file.source"
+		"  AND sha256(image) = decode(file.digest, 'hex') LIMIT 1) stored",
+		sources, digests, count);
 
 	for (int row = 0; row < PQntuples(stored); row++)
-		loader->files[position_in_row(stored, row)].stored_in = PQgetvalue(stored, row, 1);
+		loader->files[number_in(stored, row, 0)].stored_in = PQgetvalue(stored, row, 1);
 	loader->totals->stored_before += PQntuples(stored);
 	fvw_progress_advance(HALF_A_FILE * PQntuples(stored));
 	return stored;
@@ -110,11 +134,59 @@ mark_taken_names(FvwLoader *loader)
 	for (int i = 0; i < loader->track_count; i++)
 		names[i] = loader->tracks[i].name;
 
-	PGresult *taken = fvw_frame_table_find_tracks(loader->table, names, loader->track_count);
+	PGresult *taken = select_with_arrays(loader->table,
+		"SELECT wanted.place - 1 FROM unnest($1::text[]) WITH ORDINALITY wanted (track, place),"
+		" LATERAL (SELECT FROM %s WHERE track = wanted.track LIMIT 1) stored",
+		names, NULL, loader->track_count);
 
 	for (int row = 0; row < PQntuples(taken); row++)
-		loader->tracks[position_in_row(taken, row)].name_is_taken = true;
+		loader->tracks[number_in(taken, row, 0)].name_is_taken = true;
 	PQclear(taken);
+}
+
+/* No query may come between the start and the finish. */
+static void
+start_adding(const FvwFrameTable *table)
+{
+	if (!table->needs_insert)
+		fvw_execute(
+			table->connection, "COPY %s (track, frame, source, image) FROM STDIN", table->name);
+}
+
+static void
+finish_adding(FvwLoader *loader)
+{
+	if (!loader->table->needs_insert)
+		loader->totals->frames += fvw_copy_finish(loader->table->connection);
+}
+
+/* Returns the number of rows stored, unless finish_adding will. */
+static long
+add_row(const FvwFrameTable *table, const char *track, int frame, const char *source,
+	const void *image, size_t size)
+{
+	if (!table->needs_insert)
+	{
+		FVW_AUTO char *track_field = fvw_copy_field(track);
+		FVW_AUTO char *source_field = fvw_copy_field(source);
+		FVW_AUTO char *hex = fvw_hex(image, size);
+		FVW_AUTO char *start = fvw_format("%s\t%d\t%s\t\\\\x", track_field, frame, source_field);
+
+		fvw_copy_send(table->connection, start, strlen(start));
+		fvw_copy_send(table->connection, hex, 2 * size);
+		fvw_copy_send(table->connection, "\n", 1);
+		return 0;
+	}
+
+	FVW_AUTO char *sql = fvw_format(
+		"INSERT INTO %s (track, frame, source, image) VALUES ($1, %d, $2, $3)", table->name, frame);
+	PGresult *result = fvw_require_success(table->connection,
+		PQexecParams(table->connection, sql, 3, NULL, (const char *[]){track, source, image},
+			(int[]){0, 0, (int) size}, (int[]){0, 0, 1}, 0));
+	long rows = strtol(PQcmdTuples(result), NULL, 10);
+
+	PQclear(result);
+	return rows;
 }
 
 static bool
@@ -130,7 +202,7 @@ copy_frame(FvwLoader *loader, const File *file, const char *track, int frame)
 
 	if (usable)
 		loader->totals->frames +=
-			fvw_frame_table_add(loader->table, track, frame, file->source, image.bytes, image.size);
+			add_row(loader->table, track, frame, file->source, image.bytes, image.size);
 	else
 		reject(loader, file->path, &problem);
 	fvw_free(image.bytes);
@@ -139,7 +211,7 @@ copy_frame(FvwLoader *loader, const File *file, const char *track, int frame)
 
 /* Sends the files that are not stored yet. Returns whether any was usable. */
 static bool
-copy_track(FvwLoader *loader, const Track *track, FvwTrackEnd end)
+copy_track(FvwLoader *loader, const Track *track, TrackEnd end)
 {
 	const File *files = loader->files + track->first_file;
 	int frame = end.last_frame;
@@ -163,7 +235,23 @@ is_unknown(const FvwLoader *loader, const Track *track)
 	return !track->name_is_taken;
 }
 
-/* The same name alone does not make the same track: it may be another person's folder. */
+/* The first of "name", "name (2)", "name (3)"... that is not a track yet; from fvw_alloc. */
+static char *
+unused_name(const FvwLoader *loader, const char *name)
+{
+	return fvw_take_value(select_with_arrays(loader->table,
+		"WITH RECURSIVE tried (number, track) AS ("
+		"  SELECT 1, ($1::text[])[1]"
+		"  UNION ALL SELECT number + 1, ($1::text[])[1] || ' (' || number + 1 || ')'"
+		"  FROM tried, LATERAL (SELECT FROM %s WHERE track = tried.track LIMIT 1) stored)"
+		" SELECT track FROM tried ORDER BY number DESC LIMIT 1",
+		&name, NULL, 1));
+}
+
+/*
+ * A folder continues a track if it holds more than half of that track's frames. The same name alone
+ * does not make the same track: it may be another person's folder.
+ */
 static void
 store_known_track(FvwLoader *loader, const Track *track)
 {
@@ -174,21 +262,29 @@ store_known_track(FvwLoader *loader, const Track *track)
 		if ((stored_in[stored] = loader->files[track->first_file + i].stored_in) != NULL)
 			stored++;
 
-	if (stored < track->file_count)
-	{
-		FvwTrackEnd end = {NULL};
-		bool continues =
-			stored > 0 && fvw_frame_table_find_continued(loader->table, stored_in, stored, &end);
+	if (stored == track->file_count)
+		return;
 
-		if (!continues)
-			end.track = fvw_frame_table_unused_track(loader->table, track->name);
-		fvw_frame_table_start_adding(loader->table);
-		if (copy_track(loader, track, end) && !continues && strcmp(end.track, track->name) != 0)
-			fvw_warn("track \"%s\" exists with other images; loading these as \"%s\"", track->name,
-				end.track);
-		loader->totals->frames += fvw_frame_table_finish_adding(loader->table);
-		fvw_free(end.track);
-	}
+	/* A track named after its source is a still, and stays one. */
+	PGresult *continued = select_with_arrays(loader->table,
+		"SELECT folder.track, stored.last_frame"
+		" FROM (SELECT track, count(*) AS shared FROM unnest($1::text[]) track GROUP BY 1) folder,"
+		" LATERAL (SELECT count(*) AS frames, max(frame) AS last_frame,"
+		"  bool_or(source = track) AS is_still FROM %s WHERE track = folder.track) stored"
+		" WHERE 2 * folder.shared > stored.frames AND NOT stored.is_still"
+		" ORDER BY folder.shared DESC, folder.track LIMIT 1",
+		stored_in, NULL, stored);
+	FVW_AUTO char *name = PQntuples(continued) == 0 ? unused_name(loader, track->name) : NULL;
+	TrackEnd end = name != NULL
+					   ? (TrackEnd){name, 0}
+					   : (TrackEnd){PQgetvalue(continued, 0, 0), number_in(continued, 0, 1)};
+
+	start_adding(loader->table);
+	if (copy_track(loader, track, end) && name != NULL && strcmp(name, track->name) != 0)
+		fvw_warn(
+			"track \"%s\" exists with other images; loading these as \"%s\"", track->name, name);
+	finish_adding(loader);
+	PQclear(continued);
 }
 
 static void
@@ -203,11 +299,11 @@ store_batch(FvwLoader *loader)
 	mark_taken_names(loader);
 
 	/* These go first, so that no name made up for another track can take theirs. */
-	fvw_frame_table_start_adding(loader->table);
+	start_adding(loader->table);
 	for (const Track *track = loader->tracks; track < end; track++)
 		if (is_unknown(loader, track))
-			copy_track(loader, track, (FvwTrackEnd){track->name, 0});
-	loader->totals->frames += fvw_frame_table_finish_adding(loader->table);
+			copy_track(loader, track, (TrackEnd){track->name, 0});
+	finish_adding(loader);
 
 	for (const Track *track = loader->tracks; track < end; track++)
 		if (!is_unknown(loader, track))

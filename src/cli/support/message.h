@@ -2,6 +2,8 @@
 #ifndef FACEVW_CLI_SUPPORT_MESSAGE_H
 #define FACEVW_CLI_SUPPORT_MESSAGE_H
 
+#include <stdio.h>
+
 typedef enum FvwExitCode
 {
 	FVW_EXIT_OK = 0,
@@ -10,16 +12,18 @@ typedef enum FvwExitCode
 	FVW_EXIT_FAILED = 3 /* stopped early */
 } FvwExitCode;
 
-/* A result, on standard output. */
-extern void fvw_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+extern void fvw_print_line(FILE *stream, const char *prefix, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
 
-/* A remark or a fault, on standard error. */
-extern void fvw_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* A result, and a remark or a fault. */
+#define fvw_say(...) fvw_print_line(stdout, "", __VA_ARGS__)
+#define fvw_warn(...) fvw_print_line(stderr, "facevw: ", __VA_ARGS__)
+#define fvw_error(...) fvw_print_line(stderr, "facevw: error: ", __VA_ARGS__)
 
 /* These end the program. command names the help to point to, or is NULL. */
 extern void fvw_stop(void) __attribute__((noreturn));
-extern void fvw_fatal(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
-extern void fvw_usage_error(const char *command, const char *format, ...)
-	__attribute__((noreturn, format(printf, 2, 3)));
+extern void fvw_point_to_help(const char *command) __attribute__((noreturn));
+#define fvw_fatal(...) (fvw_error(__VA_ARGS__), fvw_stop())
+#define fvw_usage_error(command, ...) (fvw_error(__VA_ARGS__), fvw_point_to_help(command))
 
 #endif

@@ -1,9 +1,9 @@
+/* Four inks to grey or RGB. */
 /*
  * Adobe's programs store inks inverted, with 0 for full ink, and add a marker. Others store them
  * either way, with or without the marker. The wrong reading is the one that piles all four inks on
  * each other, which leaves the picture nearly black.
  */
-#include "image/cmyk.h"
 
 #include <math.h>
 

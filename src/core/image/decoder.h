@@ -23,6 +23,13 @@ typedef struct FvwDecoding
 extern bool fvw_decode_png(FvwDecoding *decoding);
 extern bool fvw_decode_jpeg(FvwDecoding *decoding);
 
+/*
+ * Replaces pixels of four bytes by ones of image->channels. Fails if it cannot tell the picture
+ * from its negative. Unless they are surely inks, they may be YCCK that nothing marks as such.
+ */
+extern bool fvw_image_from_cmyk(
+	FvwImage *image, bool has_adobe_marker, bool are_surely_inks, FvwProblem *problem);
+
 static inline bool
 fvw_image_within_limits(const FvwImage *image)
 {

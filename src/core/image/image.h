@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/bytes.h"
 #include "base/problem.h"
 
 #define FVW_MAX_IMAGE_PIXELS 120000000
@@ -37,5 +38,7 @@ extern bool fvw_image_decode(
 /* The same, and refuses a picture too small to hold a face. */
 extern bool fvw_crop_decode(
 	const uint8_t *bytes, size_t size, FvwChannels channels, FvwImage *image, FvwProblem *problem);
+
+extern void fvw_write_png(const FvwImage *image, FvwWriter *file);
 
 #endif

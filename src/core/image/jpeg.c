@@ -11,7 +11,6 @@
 #include <jerror.h>
 
 #include "base/host.h"
-#include "image/cmyk.h"
 #include "image/decoder.h"
 #include "image/jpeg_end.h"
 #include "image/orientation.h"

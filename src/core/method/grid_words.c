@@ -13,7 +13,6 @@
 #include "feature/grid.h"
 #include "method/regions.h"
 #include "method/signature.h"
-#include "vocabulary/word_set.h"
 
 #define LEAST_FRAMES 4
 #define MOST_FRAMES 2000000
@@ -43,14 +42,15 @@ typedef struct Layout
 typedef struct Model
 {
 	Layout layout;
-	FvwVectors vocabularies[FVW_MAX_GRID * FVW_MAX_GRID];
+	FvwRegions regions;
 } Model;
 
 typedef struct Encoder
 {
 	const Model *model;
-	FvwWordSet set;
+	bool *is_met;  /* for each word of the model */
 	int64_t *sums; /* of the descriptors, for the signature */
+	int64_t frames_added;
 	int waiting;
 	uint8_t frames[];
 } Encoder;
@@ -182,8 +182,7 @@ grid_load(const FvwSettings *settings, FvwReader *stored)
 	Model *model = fvw_alloc(sizeof(Model));
 
 	model->layout = layout_of(settings);
-	for (int i = 0; i < model->layout.vocabularies; i++)
-		model->vocabularies[i] = fvw_region_load(stored, model->layout.dimensions);
+	fvw_regions_load(stored, model->layout.vocabularies, model->layout.dimensions, &model->regions);
 	return model;
 }
 
@@ -194,10 +193,10 @@ grid_begin(const void *loaded)
 	Encoder *encoder = fvw_alloc(sizeof(Encoder) + BATCH * model->layout.frame_size);
 
 	encoder->model = model;
-	encoder->set = fvw_word_set_begin();
+	encoder->is_met = fvw_alloc_zero(model->regions.words);
 	encoder->sums =
 		fvw_alloc_zero(model->layout.regions * model->layout.dimensions * sizeof(int64_t));
-	encoder->waiting = 0;
+	encoder->frames_added = encoder->waiting = 0;
 	return encoder;
 }
 
@@ -209,7 +208,8 @@ assign_waiting_frames(Encoder *encoder)
 	for (int region = 0; region < layout->regions; region++)
 	{
 		int number = region % layout->vocabularies;
-		const FvwVectors *vocabulary = &encoder->model->vocabularies[number];
+		const FvwVectors *vocabulary = &encoder->model->regions.vocabularies[number];
+		bool *is_met = encoder->is_met + encoder->model->regions.first_word[number];
 		FvwNearest nearest[BATCH];
 
 		if (vocabulary->count == 0)
@@ -218,7 +218,7 @@ assign_waiting_frames(Encoder *encoder)
 			layout->frame_size, encoder->waiting, nearest);
 		for (int frame = 0; frame < encoder->waiting; frame++)
 			if (region_is_used(layout, encoder->frames + frame * layout->frame_size, region))
-				fvw_word_set_add(&encoder->set, fvw_word(number, nearest[frame].index));
+				is_met[nearest[frame].index] = true;
 	}
 	encoder->waiting = 0;
 }
@@ -243,6 +243,7 @@ grid_add(void *state, const FvwFrame *frame)
 		if (region_is_used(layout, described, region))
 			add_descriptor(encoder->sums + region * layout->dimensions,
 				described + region * layout->dimensions, layout->dimensions);
+	encoder->frames_added++;
 	if (++encoder->waiting == BATCH)
 		assign_waiting_frames(encoder);
 }
@@ -251,10 +252,22 @@ static FvwWordList
 grid_finish(void *state, FvwPurpose purpose)
 {
 	Encoder *encoder = state;
+	const FvwRegions *regions = &encoder->model->regions;
+	/* Each frame has met at most one word a region. */
+	int64_t most = fvw_min(regions->words, encoder->frames_added * encoder->model->layout.regions);
+	int32_t *words = fvw_alloc(most * sizeof(int32_t));
+	int count = 0;
 
 	assign_waiting_frames(encoder);
-	fvw_word_set_sort(&encoder->set);
-	return (FvwWordList){encoder->set.words, NULL, encoder->set.count};
+	for (int number = 0; number < encoder->model->layout.vocabularies; number++)
+	{
+		const bool *first = encoder->is_met + regions->first_word[number];
+		const bool *end = first + regions->vocabularies[number].count;
+
+		for (const bool *met = first; (met = memchr(met, true, end - met)) != NULL; met++)
+			words[count++] = fvw_word(number, (int) (met - first));
+	}
+	return (FvwWordList){words, NULL, count};
 }
 
 /*

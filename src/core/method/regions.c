@@ -1,7 +1,6 @@
 #include "method/regions.h"
 
 #include "base/host.h"
-#include "feature/grid.h"
 
 void
 fvw_check_vocabulary(int vocabulary, int regions, int least)
@@ -56,10 +55,17 @@ fvw_region_train(const FvwKmeans *job, FvwWriter *model)
 	return found;
 }
 
-FvwVectors
-fvw_region_load(FvwReader *model, int dimensions)
+void
+fvw_regions_load(FvwReader *model, int count, int dimensions, FvwRegions *regions)
 {
-	int words = fvw_read_integer(model, 0, FVW_MAX_VOCABULARY);
+	regions->words = 0;
+	for (int i = 0; i < count; i++)
+	{
+		int words = fvw_read_integer(model, 0, FVW_MAX_VOCABULARY);
 
-	return fvw_vectors_pack(fvw_read_bytes(model, (size_t) words * dimensions), words, dimensions);
+		regions->vocabularies[i] =
+			fvw_vectors_pack(fvw_read_bytes(model, (size_t) words * dimensions), words, dimensions);
+		regions->first_word[i] = regions->words;
+		regions->words += words;
+	}
 }

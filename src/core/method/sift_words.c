@@ -36,9 +36,7 @@ typedef struct Record
 typedef struct Model
 {
 	int grid;
-	int words;
-	int first_word[FVW_MAX_GRID * FVW_MAX_GRID]; /* of each cell, counting over all cells */
-	FvwVectors vocabularies[FVW_MAX_GRID * FVW_MAX_GRID];
+	FvwRegions cells;
 } Model;
 
 /* What a track's frames say about one word of the vocabulary. */
@@ -160,12 +158,7 @@ sift_load(const FvwSettings *settings, FvwReader *stored)
 	Model *model = fvw_alloc_zero(sizeof(Model));
 
 	model->grid = grid_of(settings);
-	for (int cell = 0; cell < model->grid * model->grid; cell++)
-	{
-		model->vocabularies[cell] = fvw_region_load(stored, FVW_SIFT_DIMENSIONS);
-		model->first_word[cell] = model->words;
-		model->words += model->vocabularies[cell].count;
-	}
+	fvw_regions_load(stored, model->grid * model->grid, FVW_SIFT_DIMENSIONS, &model->cells);
 	return model;
 }
 
@@ -173,7 +166,7 @@ static void *
 sift_begin(const void *loaded)
 {
 	const Model *model = loaded;
-	Encoder *encoder = fvw_alloc_zero(sizeof(Encoder) + model->words * sizeof(Mark));
+	Encoder *encoder = fvw_alloc_zero(sizeof(Encoder) + model->cells.words * sizeof(Mark));
 
 	encoder->model = model;
 	return encoder;
@@ -182,10 +175,10 @@ sift_begin(const void *loaded)
 static void
 mark_words(Encoder *encoder, int cell, bool own_cell, const uint8_t *descriptor)
 {
-	Mark *marks = encoder->marks + encoder->model->first_word[cell];
+	Mark *marks = encoder->marks + encoder->model->cells.first_word[cell];
 	FvwNearest nearest[WORDS_A_CELL];
-	int found =
-		fvw_vectors_ranked(&encoder->model->vocabularies[cell], descriptor, WORDS_A_CELL, nearest);
+	int found = fvw_vectors_ranked(
+		&encoder->model->cells.vocabularies[cell], descriptor, WORDS_A_CELL, nearest);
 
 	if (own_cell && found > 0)
 		marks[nearest[0].index].stored = true;
@@ -243,14 +236,14 @@ sift_finish(void *state, FvwPurpose purpose)
 {
 	const Encoder *encoder = state;
 	const Model *model = encoder->model;
-	int32_t *words = fvw_alloc(2 * sizeof(int32_t) * model->words);
-	int32_t *weights = words + model->words;
+	int32_t *words = fvw_alloc(2 * sizeof(int32_t) * model->cells.words);
+	int32_t *weights = words + model->cells.words;
 	int count = 0;
 
 	for (int cell = 0; cell < model->grid * model->grid; cell++)
-		for (int i = 0; i < model->vocabularies[cell].count; i++)
+		for (int i = 0; i < model->cells.vocabularies[cell].count; i++)
 		{
-			Mark mark = encoder->marks[model->first_word[cell] + i];
+			Mark mark = encoder->marks[model->cells.first_word[cell] + i];
 
 			if (purpose == FVW_TO_STORE ? mark.stored : mark.weight > 0)
 			{

@@ -22,7 +22,7 @@
 
 #include "index/exact/histogram.h"
 #include "index/exact/recent.h"
-#include "index/row_prefetch.h"
+#include "index/prefetch.h"
 
 #define BAND_GROWTH 1.3
 #define PASS_GROWTH 8

@@ -13,7 +13,7 @@
 #include "utils/memutils.h"
 
 #include "base/random.h"
-#include "index/row_prefetch.h"
+#include "index/prefetch.h"
 #include "index/words/candidates.h"
 
 #define MIN_BATCH 64

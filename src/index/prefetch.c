@@ -4,7 +4,6 @@
 #include "storage/bufmgr.h"
 
 #include "index/prefetch.h"
-#include "index/row_prefetch.h"
 
 void
 fvw_prefetch_rows(Relation table, const FvwPosition *rows, int count)
