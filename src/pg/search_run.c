@@ -147,7 +147,7 @@ choose_reach(FvwSearch *search, const FvwMethod *method, const FvwParameters *pa
 	if (!search->checks_each_row)
 		refuse_row(search,
 			reads_tags ? fvw_unfit_row_query(search) : fvw_unfilled_row_query(search), parameters);
-	return reads_tags;
+	return reads_tags || fvw_unfilled_row_query(search) != NULL;
 }
 
 /* Adds the confirmed tracks' words, signatures and keypoints to the probe's. */

@@ -11,7 +11,8 @@ CREATE INDEX tracks_by_expiry ON tracks (case_id, keep_until) WHERE keep_until I
 CREATE INDEX tracks_by_tag ON tracks ((words[1])); -- the core asks whether a dropped codebook is in use
 CREATE INDEX tracks_marked ON tracks (case_id) WHERE mark IS NOT NULL;
 CREATE INDEX tracks_shuffled ON tracks (case_id, hashtext(name)) WHERE mark IS NULL; -- see sample_widths
-CREATE INDEX tracks_by_revision ON tracks (case_id, greatest(revision, track_id)) WHERE mark IS NULL; -- see with_news
+CREATE INDEX tracks_by_revision ON tracks (case_id, greatest(revision, track_id)) INCLUDE (track_id)
+    WHERE mark IS NULL; -- see with_news and best_first
 CREATE INDEX ON separations (case_id);
 CREATE INDEX ON separations (other_id);
 CREATE INDEX ON log (case_id, action, ended_at);

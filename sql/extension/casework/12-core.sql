@@ -60,9 +60,15 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION fpir_curve IS 'facevw_fpir_curve';
 
+-- The core's queries can use the indexes of these rows only if they have their condition.
+CREATE VIEW pixel_tracks AS SELECT track_id, words, signature::facesignature FROM tracks WHERE kind = 'image';
+COMMENT ON VIEW pixel_tracks IS 'the tracks that are searched by their words';
+-- The core makes sure that a search misses no row for want of these.
+CREATE INDEX tracks_unfilled ON tracks (track_id) WHERE kind = 'image' AND (words IS NULL OR signature::facesignature IS NULL);
+
 CREATE FUNCTION best_by_words(track_ids bigint[], codebook text, probe query, signature signature, wanted integer)
 RETURNS bigint[] LANGUAGE sql STABLE SECURITY DEFINER
-RETURN facevw_internal.best_among(track_ids, 'tracks', codebook, probe, signature, wanted);
+RETURN facevw_internal.best_among(track_ids, 'pixel_tracks', codebook, probe, signature, wanted);
 COMMENT ON FUNCTION best_by_words IS 'facevw_search_among';
 
 CREATE FUNCTION drop_codebook(codebook text) RETURNS void LANGUAGE sql

@@ -47,7 +47,9 @@ CREATE FUNCTION best_first(q question, wanted integer) RETURNS bigint[] LANGUAGE
 SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     IF (q.it).kind = 'image' THEN
-        RETURN best_by_words(ARRAY(SELECT track_id FROM tracks_in(q) WHERE track_id IS DISTINCT FROM q.probe_track_id),
+        -- A whole case's numbers come from an index alone.
+        RETURN best_by_words(array_remove(CASE WHEN q.source_ids IS NOT NULL THEN ARRAY(SELECT track_id FROM tracks_in(q)) ELSE
+                                 ARRAY(SELECT track_id FROM tracks WHERE case_id = (q.it).case_id AND mark IS NULL) END, q.probe_track_id),
                              (q.it).codebook, q.query, q.signature, wanted);
     ELSIF q.index_share IS NOT NULL THEN
         RETURN best_by_index(q, wanted);
