@@ -51,8 +51,8 @@ has_digest(int descriptor, const char *expected)
 		return false;
 
 	char *state =
-		fvw_format("%ju %ju %jd.%ld %s", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino,
-			(intmax_t) status.st_ctim.tv_sec, status.st_ctim.tv_nsec, expected);
+		fvw_format("%lld %lld %lld.%ld %s", (long long) status.st_dev, (long long) status.st_ino,
+			(long long) status.st_ctim.tv_sec, status.st_ctim.tv_nsec, expected);
 
 	fvw_digest_bytes(state, strlen(state), token);
 	fvw_free(state);

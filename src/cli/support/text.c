@@ -19,6 +19,10 @@ fvw_vformat(const char *format, va_list arguments)
 	size_t size = vsnprintf(NULL, 0, format, copy) + 1;
 	va_end(copy);
 
+	/* This is PostgreSQL's vsnprintf, which lacks some of C's formats, such as %j. */
+	if (size == 0)
+		abort();
+
 	char *string = fvw_alloc(size);
 
 	vsnprintf(string, size, format, arguments);
