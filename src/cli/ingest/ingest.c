@@ -167,8 +167,10 @@ refuse(File *file, const char *why)
 static void
 fail_to_read(File *file, int error)
 {
-	FVW_AUTO char *why =
-		fvw_format("cannot be read: %s", error == ESPIPE ? "not a regular file" : strerror(error));
+	FVW_AUTO char *why = fvw_format("cannot be read: %s",
+		error == ESPIPE  ? "not a regular file"
+		: error == EXDEV ? "it is a link out of your folders; name its target's folder too"
+						 : strerror(error));
 
 	refuse(file, why);
 }

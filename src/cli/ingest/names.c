@@ -10,6 +10,7 @@
 #include "cli/support/file.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
+#include "cli/support/walk.h"
 
 #define MAX_LABEL_BYTES 2000
 
@@ -105,7 +106,7 @@ take_row(Reader *reader)
 
 	if (*file == '\0' || *row.person == '\0')
 		refuse_row(reader, fvw_format("the %s is missing", *file == '\0' ? "file" : "person"));
-	else if (strstr(path + strlen(reader->folder), "/../") != NULL)
+	else if (strstr(path + strlen(reader->folder), "/../") != NULL || fvw_leaves_confines(path))
 		refuse_row(reader, fvw_format("%s is not within the folder", file));
 	else if (strlen(row.person) > MAX_LABEL_BYTES)
 		refuse_row(reader, fvw_format("the person is longer than %d bytes", MAX_LABEL_BYTES));

@@ -71,7 +71,12 @@ ingest(const FvwJob *job)
 		start_arguments(job, "ingest", (const char *[]){"method", "min-face", "rate", NULL});
 	const json_t *paths = json_object_get(job->record, "paths");
 	const char *names = fvw_text_in(job->record, "names");
+	GStrvBuilder *confines = g_strv_builder_new();
 
+	/* A folder of evidence may hold links to anywhere on this machine. */
+	g_strv_builder_addv(confines, (const char **) job->workbench->folders);
+	g_strv_builder_add(confines, job->uploads);
+	fvw_confine_links(g_strv_builder_end(confines));
 	add_option(arguments, "models", job->workbench->models.folder);
 	add_option(arguments, "model", job->workbench->models.recogniser);
 	add_option(arguments, "provider", job->workbench->models.provider);

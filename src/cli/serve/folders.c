@@ -8,20 +8,14 @@
 #include "base/host.h"
 #include "cli/serve/routes.h"
 #include "cli/support/text.h"
+#include "cli/support/walk.h"
 
 char *
 fvw_path_within(char *const *folders, const char *name)
 {
 	char *path = fvw_original_name(name != NULL ? name : ""), *real = realpath(path, NULL);
-	char *found = NULL;
+	char *found = real != NULL && fvw_lies_in(folders, real) ? fvw_format("%s", real) : NULL;
 
-	for (; real != NULL && found == NULL && *folders != NULL; folders++)
-	{
-		size_t length = strcmp(*folders, "/") == 0 ? 0 : strlen(*folders);
-
-		if (strncmp(real, *folders, length) == 0 && (real[length] == '/' || real[length] == '\0'))
-			found = fvw_format("%s", real);
-	}
 	free(real);
 	fvw_free(path);
 	return found;

@@ -15,6 +15,8 @@ typedef struct Folder
 	const struct Folder *parent;
 } Folder;
 
+static char *const *confines;
+
 static int
 is_not_dots(const struct dirent *entry)
 {
@@ -44,6 +46,30 @@ contains(const char *outer, const char *inner)
 		   (strncmp(outer, inner, length) == 0 && (inner[length] == '/' || inner[length] == '\0'));
 }
 
+bool
+fvw_lies_in(char *const *folders, const char *real)
+{
+	while (*folders != NULL && !contains(*folders, real))
+		folders++;
+	return *folders != NULL;
+}
+
+void
+fvw_confine_links(char *const *folders)
+{
+	confines = folders;
+}
+
+bool
+fvw_leaves_confines(const char *path)
+{
+	char *real = confines != NULL ? realpath(path, NULL) : NULL;
+	bool leaves = real != NULL && !fvw_lies_in(confines, real);
+
+	free(real);
+	return leaves;
+}
+
 static bool
 overlaps_walk(const Folder *folder, const char *target)
 {
@@ -68,7 +94,12 @@ visit_entry(const FvwWalker *walker, const Folder *folder, const char *name)
 	FVW_AUTO char *location = join(folder->real_path, name);
 	struct stat status = {0};
 
-	if (stat(location, &status) != 0)
+	if (fvw_leaves_confines(location))
+	{
+		errno = EXDEV;
+		report_unreadable(walker, path);
+	}
+	else if (stat(location, &status) != 0)
 		report_unreadable(walker, path);
 	else if (S_ISREG(status.st_mode) && walker->file != NULL)
 		walker->file(walker->state, path);

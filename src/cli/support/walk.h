@@ -2,6 +2,8 @@
 #ifndef FACEVW_CLI_SUPPORT_WALK_H
 #define FACEVW_CLI_SUPPORT_WALK_H
 
+#include <stdbool.h>
+
 /* Paths are relative to the root, whose own path is "". Any callback may be NULL. */
 typedef struct FvwWalker
 {
@@ -18,5 +20,12 @@ typedef struct FvwWalker
  * reaches anyway or that would lead it in a circle. Devices, pipes and sockets are left out.
  */
 extern void fvw_walk(const char *root, const FvwWalker *walker);
+
+/* Whether a real path is in one of these real folders, whose list ends with NULL. */
+extern bool fvw_lies_in(char *const *folders, const char *real);
+
+/* From now on, a link that leads out of these folders is unreadable to a walk, with EXDEV. */
+extern void fvw_confine_links(char *const *folders);
+extern bool fvw_leaves_confines(const char *path);
 
 #endif
