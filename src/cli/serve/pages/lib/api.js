@@ -17,14 +17,17 @@ export const serverIsGone = () =>
     hint: "All earlier work is kept. Start it again, and open the address that it prints.",
   });
 
+/** @param {AbortSignal | null | undefined} signal Unless the page has given up, the server has. */
+const cutOff = (signal) => (/** @type {unknown} */ error) => {
+  throw signal?.aborted ? error : serverIsGone();
+};
+
 /**
  * @param {string} path
  * @param {RequestInit} [options]
  */
 async function send(path, options) {
-  const response = await fetch(`api/${path}`, options).catch((error) => {
-    throw options?.signal?.aborted ? error : serverIsGone();
-  });
+  const response = await fetch(`api/${path}`, options).catch(cutOff(options?.signal));
   if (response.ok) return response;
   // Only a server with another key refuses in plain text.
   throw await response.json().then((problem) => new Problem(problem), serverIsGone);
@@ -93,7 +96,8 @@ export async function task(path, body, receive, signal) {
   const remarks = [];
   let rest = "";
   let isDone = false;
-  for (let part; (part = await reader?.read())?.value !== undefined; ) {
+  const read = () => reader?.read().catch(cutOff(signal));
+  for (let part; (part = await read())?.value !== undefined; ) {
     const lines = (rest + part?.value).split("\n");
     rest = lines.pop() ?? "";
     for (const line of lines) {
@@ -103,6 +107,8 @@ export async function task(path, body, receive, signal) {
     }
   }
   if (isDone) return remarks;
+  // If the cause is a lost database, this fails with the usual advice.
+  await request("session");
   throw new Problem({
     message: remarks[0] ?? "the file could not be read to its end",
     hint: remarks.slice(1).join(" "),

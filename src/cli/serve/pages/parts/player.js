@@ -33,6 +33,11 @@ export class Player {
   #reel;
   /** @type {Frame | undefined} */
   #frame;
+  /**
+   * Where the last step leads. A step that follows it goes on from there, even before that is shown.
+   * @type {{command: number, frame: Promise<Frame>} | undefined}
+   */
+  #stepping;
 
   /**
    * @param {Case | null} it
@@ -187,10 +192,14 @@ export class Player {
   #step(direction) {
     const [reel, frame] = [this.#reel, this.#frame];
     if (!reel || !frame) return;
-    return this.#run(async (isCurrent) => {
-      const next = direction > 0 ? reel.from(frame.seconds + TOLERANCE) : reel.before(frame.seconds - TOLERANCE);
-      await this.#show(await next, isCurrent);
-    });
+    const earlier = this.#stepping?.command === this.#command ? this.#stepping.frame : Promise.resolve(frame);
+    const next = earlier.then(
+      async (from) =>
+        (await (direction > 0 ? reel.from(from.seconds + TOLERANCE) : reel.before(from.seconds - TOLERANCE))) ?? from,
+    );
+    const shown = this.#run(async (isCurrent) => this.#show(await next, isCurrent));
+    this.#stepping = { command: this.#command, frame: next };
+    return shown;
   }
 
   /** @param {number} seconds */
