@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from selenium import webdriver
 from selenium.common.exceptions import (
@@ -15,8 +15,6 @@ from selenium.common.exceptions import (
     StaleElementReferenceException,
 )
 from selenium.webdriver.chrome.service import Service
-
-Found = TypeVar("Found")
 
 PATIENCE_SECONDS = 120
 POLL_SECONDS = 0.02
@@ -29,7 +27,7 @@ const isReady = dialogs.length > 0 || document.querySelector("main")?.ariaBusy =
 """
 
 
-def until(find: Callable[[], Found | None], what: str) -> Found:
+def until(find: Callable[[], Any], what: str) -> Any:
     """Waits for a true value, and gives it."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := find()):
@@ -121,7 +119,7 @@ class Browser:
         def click() -> Any:
             control, dialogs = self.wait(
                 """((found) => found && [found, dialogs.length])(
-                    all(`${arguments[1]} :is(a, button, summary, label, input)`).find((e) =>
+                    all(`${arguments[1]} :is(a, button, summary, .ticks label, input)`).find((e) =>
                         [e.ariaLabel, e.innerText.split("\\n")[0]].includes(arguments[0])
                         && e.closest(arguments[1] || "*").textContent.includes(arguments[2])
                         && !e.ariaBusy && e.checkVisibility()))""",
