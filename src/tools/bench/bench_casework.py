@@ -1,17 +1,23 @@
 """facevw_casework: what its calls cost as cases fill, and how well it groups."""
 
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
+from bench_pixels import blends
 from harness import (
     Connection,
     connect,
     data_folder,
     fresh_database,
     print_table,
+    restart_server,
     seconds,
+    shared_buffers,
+    value_of,
 )
 from labelled import load_embeddings
 from numpy.typing import NDArray
@@ -27,20 +33,28 @@ SELECT casework.add_tracks(%(case)s, 'video ' || %(batch)s, ARRAY(
     FROM drawn WHERE batch = %(batch)s LIMIT %(tracks)s))
 """
 
-# Only the rows that a search could meet are made: the large case's tracks again, without frames.
+# Only the rows that a search meets are made: the large case's tracks, with their embeddings rotated
+# into other people's, and without words. They share its sources and frames.
 CROWD = """
+SELECT casework.open_case('crowd'), casework.assign('crowd', 'bench_user', 'investigator');
 SET search_path = casework_store, public;
-INSERT INTO cases (name, kind, method, dimensions, tracks)
-SELECT 'other ' || n, kind, method, dimensions, tracks
-FROM cases, generate_series(1, 10) n WHERE name = 'large';
-INSERT INTO tracks (case_id, source_id, kind, name, embedding)
-SELECT other.case_id, -other.case_id, t.kind, t.name, t.embedding
-FROM cases other, LATERAL (SELECT * FROM tracks WHERE case_id = 1 OFFSET 0) t
-WHERE other.name LIKE 'other %';
+UPDATE cases SET (kind, method, dimensions, codebook, tracks) = (
+    SELECT kind, method, dimensions, codebook, 10 * tracks FROM cases WHERE name = 'large')
+WHERE name = 'crowd';
+INSERT INTO tracks (case_id, source_id, frame_id, kind, name, embedding)
+SELECT (SELECT case_id FROM cases WHERE name = 'crowd'), source_id, frame_id, kind,
+       n || '/' || name, embedding[n + 1:] || embedding[:n]
+FROM generate_series(1, 10) n, LATERAL (SELECT * FROM tracks WHERE case_id = 1 OFFSET 0) t;
 RESET search_path;
 """
 
-SEARCH = "SELECT track FROM casework.search(%s, 'benchmark', 'none', NULL, %s::real[])"
+COPY = """
+CREATE TABLE {0} AS SELECT name AS track, {1} FROM casework_store.tracks
+WHERE case_id = (SELECT case_id FROM casework_store.cases WHERE name = '{0}');
+CREATE INDEX ON {0} USING {2}; GRANT SELECT ON {0} TO PUBLIC; ANALYZE {0}
+"""
+
+SEARCH = "SELECT track FROM casework.search('{}', 'benchmark', 'none', NULL, %s::real[])"
 
 PAIRS = """
 WITH grouped AS (
@@ -99,7 +113,7 @@ def add(user: Connection, case: str, batch: int, tracks: int = BATCH) -> None:
 
 
 def fill_databases(batches: int) -> None:
-    """Both get a small case. Only "filled" gets the large one, and a plain copy of its tracks."""
+    """Both get a small case. Only "filled" gets the large one."""
     for database, drawn in (("bare", 0), ("filled", batches)):
         cases = ["large", "small", *(f"empty {n}" for n in range(SPARE_BATCHES))]
         with open_database(database, cases) as admin, ordinary_user(database) as user:
@@ -133,26 +147,50 @@ def time_changes(state: str, turns: range) -> list[list[str]]:
     return [[f"Adding, {state}", *adding], [f"Erasing, {state}", *erasing]]
 
 
-def time_logging() -> list[str]:
-    core = "SELECT track FROM plain ORDER BY embedding <=> %s::real[], track LIMIT 10"
-    literals = probes()
-    with connect("filled") as admin:
-        admin.execute(
-            "CREATE TABLE IF NOT EXISTS plain AS SELECT name AS track, embedding"
-            " FROM casework_store.tracks WHERE case_id = 1; GRANT SELECT ON plain TO PUBLIC;"
-            "CREATE INDEX IF NOT EXISTS exact ON plain USING facevw (embedding); ANALYZE plain"
-        )
-    with ordinary_user("filled") as user:
-        for probe in literals:
-            logged = user.execute(SEARCH, ["large", probe]).fetchall()
-            assert user.execute(core, [probe]).fetchall() == logged, "the two searches differ"
+def time_logging(database: str, core: str, logged: str, asked: Sequence[object]) -> list[str]:
+    with ordinary_user(database) as user:
+        for probe in asked:
+            rows = user.execute(logged, [probe]).fetchall()
+            assert {*user.execute(core, [probe])} == {*rows}, "the two searches differ"
         return in_turns(
-            [
-                lambda n: user.execute(core, [literals[n]]),
-                lambda n: user.execute(SEARCH, ["large", literals[n]]),
-            ],
-            range(PROBES),
+            [lambda n: user.execute(core, [asked[n]]), lambda n: user.execute(logged, [asked[n]])],
+            range(len(asked)),
         )
+
+
+def time_embeddings(case: str) -> list[str]:
+    """The core searches a copy of the case's tracks, in a table of the same name."""
+    core = f"SELECT track FROM {case} ORDER BY embedding <=> %s::real[], track LIMIT 10"
+    return time_logging("filled", core, SEARCH.format(case), probes())
+
+
+def fill_pixels(people: list[Path], batches: int) -> None:
+    with open_database("pixel_case", ["large"]) as admin, ordinary_user("pixel_case") as user:
+        images = blends(people, batches * BATCH)
+        for batch in range(batches):
+            user.execute(
+                "SELECT casework.add_tracks('large', %(source)s, ARRAY("
+                "SELECT casework.face(%(source)s || '/' || n, image => image)"
+                " FROM unnest(%(images)b) WITH ORDINALITY given (image, n)))",
+                {"source": str(batch), "images": list(islice(images, BATCH))},
+            )
+        admin.execute(
+            COPY.format("large", "words, signature::facesignature", "gin (words facevw_ops)")
+            + "; ALTER TABLE large ADD PRIMARY KEY (track),"
+            " ALTER words SET NOT NULL, ALTER signature SET NOT NULL"
+        )
+        admin.execute("VACUUM ANALYZE")
+
+
+def time_pixels(people: list[Path]) -> list[str]:
+    with connect("pixel_case") as admin:
+        codebook = value_of(admin, "SELECT codebook FROM casework_store.cases")
+    return time_logging(
+        "pixel_case",
+        f"SELECT track FROM facevw_search('large', '{codebook}', %b)",
+        "SELECT track FROM casework.search('large', 'benchmark', 'none', %b)",
+        list(blends(people, PROBES // 3)),
+    )
 
 
 def time_small_case(state: str) -> list[list[str]]:
@@ -161,8 +199,8 @@ def time_small_case(state: str) -> list[list[str]]:
     with ordinary_user("bare") as bare, ordinary_user("filled") as filled:
         searching = in_turns(
             [
-                lambda n: bare.execute(SEARCH, ["small", literals[n]]),
-                lambda n: filled.execute(SEARCH, ["small", literals[n]]),
+                lambda n: bare.execute(SEARCH.format("small"), [literals[n]]),
+                lambda n: filled.execute(SEARCH.format("small"), [literals[n]]),
             ],
             range(PROBES),
         )
@@ -181,12 +219,12 @@ def measure_speed(batches: int) -> None:
     size = f"{batches * BATCH:,} tracks"
     fill_databases(batches)
     changes = time_changes("before ANALYZE", range(5))
-    searches = [["Without statistics", *time_logging()]]
+    administer(COPY.format("large", "embedding", "facevw (embedding)"))
+    searches = [[f"{size}, before ANALYZE", *time_embeddings("large")]]
     administer("VACUUM ANALYZE")
     changes += time_changes("after ANALYZE", range(5, SPARE_BATCHES))
-    searches += [["After ANALYZE", *time_logging()]]
+    searches += [[size, *time_embeddings("large")]]
     print_table("A source of 1,000 tracks", ["", "Empty case, ms", f"{size}, ms", "Ratio"], changes)
-    print_table(f"The top 10 of {size}", ["", "Core, ms", "Logged, ms", "Ratio"], searches)
 
     administer(CROWD)
     small = time_small_case("before ANALYZE")
@@ -196,6 +234,18 @@ def measure_speed(batches: int) -> None:
         ["", "Alone, ms", f"Beside {11 * batches * BATCH:,} tracks, ms", "Ratio"],
         small + time_small_case("after ANALYZE"),
     )
+
+    administer(COPY.format("crowd", "embedding", "facevw (embedding)"))
+    searches += [[f"{10 * batches * BATCH:,} tracks", *time_embeddings("crowd")]]
+    # The case's index has grown among other pages, and the copy's has not. Now both are read afresh.
+    restart_server("CHECKPOINT")
+    searches += [["The same, after a restart", *time_embeddings("crowd")]]
+    searches += [[f"{size}, beside those", *time_embeddings("large")]]
+    if folder := data_folder("ytf5"):
+        people = sorted(path for path in folder.iterdir() if path.is_dir())
+        fill_pixels(people[::2], batches)
+        searches += [[f"{size} of pixels", *time_pixels(people[1::2])]]
+    print_table("The top 10", ["", "Core, ms", "Logged, ms", "Ratio"], searches)
 
 
 def measure_grouping() -> None:
@@ -217,5 +267,6 @@ def measure_grouping() -> None:
 
 
 def run(quick: bool) -> None:
-    measure_speed(3 if quick else 100)
+    with shared_buffers("2GB"):
+        measure_speed(3 if quick else 100)
     measure_grouping()

@@ -41,7 +41,7 @@ def timed(user: Connection, name: str, statements: list[str]) -> list[object]:
 def time_appearances(user: Connection, tracks: int) -> list[str]:
     """Track n is of person n / TRACKS_A_PERSON."""
     for n in range(PROBES):
-        first = (tracks * PROBES + n) * TRACKS_A_PERSON
+        first = (tracks * PROBES + n) * 2 * TRACKS_A_PERSON
         names = [str(first + track) for track in range(tracks)]
         user.execute("SELECT casework.add_person('large', %s, %s)", [f"{tracks}/{n}", names])
     search = f"SELECT * FROM casework.search({ASK}, track => %s)"
@@ -92,7 +92,7 @@ def measure_speed(batches: int, arriving: int, watches: int) -> None:
         print_table(
             f"A person's appearances among {size}",
             ["The person's tracks", "Logged search, ms", "Appearances, ms", "Ratio"],
-            [time_appearances(user, tracks) for tracks in (1, 3)],
+            [time_appearances(user, tracks) for tracks in (1, 3, 8)],
         )
         grouping = f"SELECT count(*) FROM casework.group_tracks({ASK})"
         rows = [timed(user, "group_tracks", [grouping])]
