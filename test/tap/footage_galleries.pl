@@ -52,6 +52,14 @@ is(sql(q{SELECT count(*) FROM lbp_tracks t WHERE words = (SELECT facevw_track('p
 	4, 'the words are those of the pictures');
 like(ingest(qw(--table odd --method odd clips)), qr/^3 .*method "odd"/s, 'an unknown method');
 
+for my $kind (qw(--table --case))
+{
+	facevw(qw(ingest --min-face 50 --to 0.5), $kind, 'lbp', 'clips');
+	like((candidates($kind, 'lbp'))[1], qr/faces under 60 pixels/, "$kind: a closer look at a part does not count for the file");
+	facevw(qw(ingest --min-face 50), $kind, 'lbp', 'clips');
+	like((candidates($kind, 'lbp'))[1], qr/faces under 50 pixels/, 'but one at the whole does');
+}
+
 sql(q{SELECT casework.erase_source(case_name, source, 'r') FROM casework.sources WHERE source ~ '3.mp4'});
 my $rerun = ingest(qw(--case embedding clips));
 like($rerun, qr/^1 Ingested 0 tracks.*Kept out: 1 erased file.*3\.mp4: was erased/s, 'an erased file stays out');

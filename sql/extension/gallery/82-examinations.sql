@@ -13,13 +13,15 @@ CREATE TYPE facevw_internal.examination AS (file text, status text, settings jso
 COMMENT ON TYPE facevw_internal.examination IS 'internal: how far one examination has covered its file';
 
 -- The examinations come oldest first. The last one that was asked for the whole file says if it is complete.
+-- The smallest face that any complete one looked for holds for the whole file.
 CREATE FUNCTION facevw_internal.examined_files(examinations facevw_internal.examination[])
 RETURNS TABLE (status text, smallest_face integer) LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT CASE WHEN every(status = 'unreadable') THEN 'unreadable'
                 WHEN max(ordinality) FILTER (WHERE status = 'complete' AND asked_for_all)
                      > coalesce(max(ordinality) FILTER (WHERE status = 'partial' AND asked_for_all), 0) THEN 'complete'
-                ELSE 'partial' END, max(smallest_face)
+                ELSE 'partial' END,
+           coalesce(min(smallest_face) FILTER (WHERE status = 'complete' AND asked_for_all), max(smallest_face))
     FROM unnest(examinations) WITH ORDINALITY e, LATERAL (SELECT (settings ?| '{from,to,region}') IS NOT TRUE) scope (asked_for_all)
     GROUP BY file;
 END;
