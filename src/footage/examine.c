@@ -1,5 +1,6 @@
 #include "footage/examine.h"
 
+#include <libavutil/macros.h>
 #include <stdlib.h>
 
 #include "base/arithmetic.h"
@@ -20,6 +21,11 @@
 
 /* Times are rounded to this. */
 #define MICROSECOND 1e-6
+
+#define TOO_MANY_FACES                                                                             \
+	"reaches the limit of " AV_STRINGIFY(                                                          \
+		FVW_MAX_FACES) " faces in a picture, and any others "                                      \
+					   "were left out; examine it in parts with --region"
 
 typedef struct FrameJob
 {
@@ -50,6 +56,8 @@ take_result(FvwJob *job)
 
 	if (job->face_count < 0)
 		fvw_fail(job->problem.kind, NULL, "a face model failed: %s", job->problem.message);
+	if (job->face_count == FVW_MAX_FACES)
+		examination->facts.left_out = TOO_MANY_FACES;
 	/* No face can recur in a single picture, and a false one does less harm than a missed one. */
 	if (job->task.pixels == NULL && examination->frames_examined == 1)
 		examination->tracker.keeps_doubtful = true;

@@ -71,6 +71,7 @@ fvw_finder_run(
 					   : fvw_detect(finder->detector, &picture, &task->area, &found, problem);
 
 	*faces = NULL;
+	found.count = fvw_min(found.count, FVW_MAX_FACES);
 	if (is_good && found.count > 0 && (*faces = calloc(found.count, sizeof(FvwDetection))) == NULL)
 	{
 		fvw_problem(problem, FVW_NO_MEMORY, NULL, "out of memory");

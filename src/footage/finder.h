@@ -5,6 +5,9 @@
 #include "footage/detector.h"
 #include "footage/recogniser.h"
 
+/* Each face takes about 150 kB until its track ends, so only a picture's best are described. */
+#define FVW_MAX_FACES 1000
+
 typedef struct FvwFinder
 {
 	FvwNetwork *detector;

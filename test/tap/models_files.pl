@@ -5,6 +5,8 @@ use warnings;
 use Digest::SHA qw(sha256_hex);
 use Encode qw(encode);
 use Footage qw(start_footage facevw ffmpeg own_models portrait write_file);
+use HTTP::Tiny;
+use IPC::Run ();
 use PostgreSQL::Test::Utils;
 use Test::More;
 
@@ -71,7 +73,7 @@ for my $fault (
 	[ '"dimensions" must be .* to 1024', changed(dimensions => 4096) ],
 	[ '"alignment" must be', changed(alignment => join q{ }, (50) x 10) ],
 	[ '"thresholds" must be', changed(thresholds => '0.9 0.5') ],
-	[ '"centre" must be an embedding', changed(centre => '1 2') . "centre_limit = 0.5\n" ],
+	[ '"centre" must be an embedding of 192 values', changed(centre => '1 2') . "centre_limit = 0.5\n" ],
 	[ '"centre" must be an embedding', changed(centre => '0 ' x 192) . "centre_limit = 0.5\n" ],
 	[ 'lacks "centre"', changed(centre_limit => 0.5) ],
 	[ 'lacks "centre_limit"', changed(centre => '1 ' x 192) ],
@@ -116,7 +118,44 @@ facevw(qw(models move --model colours --table moved));
 is($node->safe_psql('postgres', qq{SELECT round(1 - (embedding <=> string_to_array('$centre', ' ')::real[])::numeric, 4) FROM moved}),
 	'0.9000', 'a move keeps the limit too');
 
-write_file('small/dlib.model', $good);
+my $server = IPC::Run::start([qw(facevw serve --table centred --store store)], \q{}, \my $address, \my $log, IPC::Run::timeout(180));
+$server->pump until $address =~ /\n/;
+my $file = $node->safe_psql('postgres', q{SELECT sha256 FROM centred WHERE source ~ 'person01'});
+my $reply = HTTP::Tiny->new(http_proxy => undef, proxy => undef)->post($address =~ s/\n.*//sr . 'api/box',
+	{ content => qq({"sha256": "$file", "seconds": 0, "box": {"left": 18, "top": 14, "right": 78, "bottom": 86}}) });
+$server->kill_kill;
+my ($boxed) = $reply->{content} =~ /"embeddings": ?"\{(.*?)\}"/ or diag $reply->{content};
+is($node->safe_psql('postgres', qq{SELECT round(1 - ('$boxed' <=> string_to_array('$centre', ' ')::real[])::numeric, 4)}),
+	'0.9000', 'and so does a face that is boxed in the workbench');
+
+my $default = slurp_file('own/dlib.model');
+write_file('own/dlib.model', $default =~ s/^centre.*\n//gmr);
+like(outcome(qw(ingest drawn)), qr/\A3 .*dlib\.model: it is out of date.*facevw models install/, 'the default model needs its centre');
+like(outcome(qw(models install carried/dlib.model)), qr/\A0 Installed dlib/, 'which installing restores');
+
+# It comes before dlib in the folder, so it would be taken for the model of dlib's galleries.
+write_file('small/borrowed.model', $good . ($default =~ /^(stored_as.*)/m)[0]);
+like(outcome(qw(models install small/borrowed.model)), qr/\A1 .*borrowed and dlib are different models with one "stored_as"/,
+	'no model is installed that is stored as another');
+write_file('own/borrowed.model', slurp_file('small/borrowed.model'));
+like(outcome(@$_), qr/\A[13] .*different models with one "stored_as"/s, "nor is one used that was copied in: @$_")
+	for [qw(ingest drawn)], [qw(ingest --model borrowed drawn)], [qw(models check)];
+unlink 'own/borrowed.model';
+
+SKIP:
+{
+	skip 'needs the models in /usr/local/share/facevw/models', 2 if !-e '/usr/local/share/facevw/models/dlib.model';
+	local @ENV{qw(HOME FACEVW_MODELS)} = ('home', q{});
+	like(outcome(qw(models install small/colours.model)), qr/\A0 .*Installed colours in home/s, 'a first model of one\'s own');
+	like(outcome(qw(models check)), qr/\A0 In home(?:.*is in order){4}/s, 'does not hide those that root installed');
+}
+
+ffmpeg(qw(-loop 1 -i), portrait(1), qw(-frames:v 1 -vf), 'scale=40:40,tile=36x28', 'crowd.png');
+like(outcome(qw(ingest --model colours --table crowd crowd.png)),
+	qr/\A1 Ingested 1000 tracks.* 1 read in part.*limit of 1000 faces in a picture.*--region/s, 'a picture with too many faces');
+is($node->safe_psql('postgres', 'SELECT status FROM crowd_sources'), 'partial', 'is not called complete');
+
+write_file('small/dlib.model', $good . "centre = $centre\ncentre_limit = 0.9\n");
 like(outcome(qw(models install small/dlib.model)), qr/\A1 .*would replace the installed model dlib/,
 	'no model takes the name of another');
 like(outcome(qw(ingest --model yunet drawn)), qr/\A3 .*describes a detector, not a recogniser/, 'the wrong kind');

@@ -227,18 +227,25 @@ read_thresholds(const Reader *reader, FvwThresholds *thresholds)
 }
 
 static bool
-read_centre(const Reader *reader, FvwRecogniser *model)
+read_centre(const Reader *reader, FvwDescriptor *descriptor)
 {
+	FvwRecogniser *model = &descriptor->recogniser;
 	double values[FVW_MAX_EMBEDDING_SIZE], *limit = &model->centre_limit;
 	int count = numbers_of(reader, CENTRE, values, model->dimensions);
+	FVW_AUTO char *expected =
+		fvw_format("an embedding of %d values between spaces", model->dimensions);
 
+	/* The false-positive rates that the server has for the default model assume its centre. */
 	if (reader->values[CENTRE] == NULL && reader->values[CENTRE_LIMIT] == NULL)
-		return true;
+		return strcmp(descriptor->name, FVW_DEFAULT_RECOGNISER) != 0 ||
+			   fvw_problem(reader->problem, FVW_BAD_DATA, NULL,
+				   "it is out of date, since it lacks \"centre\"; \"facevw models install\" renews "
+				   "it");
 	for (int i = 0; i < count; i++)
 		model->centre[i] = (float) values[i];
 	return require(reader, CENTRE,
 			   count == model->dimensions && isnormal(fvw_dot(model->centre, model->centre, count)),
-			   "an embedding, with spaces between its values") &&
+			   expected) &&
 		   require(reader, CENTRE_LIMIT,
 			   numbers_of(reader, CENTRE_LIMIT, limit, 1) == 1 && *limit > 0 && *limit < 1,
 			   "a cosine above 0 and below 1");
@@ -284,7 +291,7 @@ read_recogniser(const Reader *reader, FvwDescriptor *descriptor)
 		!read_alignment(reader, model) ||
 		(reader->values[MIRROR] && !read_choice(reader, MIRROR, "no", "yes", &model->mirrors)) ||
 		!read_integer(reader, DIMENSIONS, 2, FVW_MAX_EMBEDDING_SIZE, &model->dimensions) ||
-		!read_thresholds(reader, &model->thresholds) || !read_centre(reader, model) ||
+		!read_thresholds(reader, &model->thresholds) || !read_centre(reader, descriptor) ||
 		(stored_as && !require(reader, STORED_AS, *stored_as != '\0', "a model's name")))
 		return false;
 	descriptor->identity =

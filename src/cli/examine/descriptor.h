@@ -6,6 +6,7 @@
 #include "footage/recogniser.h"
 
 #define FVW_DESCRIPTOR_ENDING ".model"
+#define FVW_DEFAULT_RECOGNISER "dlib"
 
 typedef enum FvwModelKind
 {

@@ -155,6 +155,31 @@ fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem)
 	return true;
 }
 
+/* A descriptor that began as a copy of another may have kept its "stored_as". */
+bool
+fvw_model_has_own_identity(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
+{
+	glob_t paths = fvw_list_descriptors(folder);
+	bool is_own = true;
+
+	for (size_t i = 0; is_own && descriptor->identity != NULL && i < paths.gl_pathc; i++)
+	{
+		FvwDescriptor other;
+		FvwProblem unreadable;
+
+		if (fvw_descriptor_read(paths.gl_pathv[i], &other, &unreadable) && other.identity != NULL &&
+			strcmp(other.identity, descriptor->identity) == 0 &&
+			strcmp(other.sha256, descriptor->sha256) != 0)
+			is_own = fvw_problem(problem, FVW_BAD_DATA, NULL,
+				"%s and %s are different models with one \"stored_as\", so their embeddings would "
+				"be mixed; remove that line from the descriptor that it does not belong in",
+				descriptor->name, other.name);
+		fvw_descriptor_free(&other);
+	}
+	globfree(&paths);
+	return is_own;
+}
+
 static FvwDescriptor
 require_descriptor(const char *folder, const char *name, FvwModelKind kind)
 {
@@ -246,6 +271,7 @@ void
 fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery)
 {
 	FVW_AUTO char *stored = gallery != NULL ? fvw_gallery_model(gallery, NULL) : NULL;
+	FvwProblem problem;
 
 	if (models->finder.recogniser.network == NULL)
 	{
@@ -254,6 +280,8 @@ fvw_models_choose(FvwModels *models, const char *name, const FvwGallery *gallery
 				? descriptor_of_stored(models->folder, stored)
 				: require_descriptor(
 					  models->folder, name != NULL ? name : FVW_DEFAULT_RECOGNISER, FVW_RECOGNISER);
+		if (!fvw_model_has_own_identity(&models->recogniser, models->folder, &problem))
+			refuse(models->recogniser.path, &problem);
 		models->finder.recogniser = models->recogniser.recogniser;
 		models->finder.recogniser.network = require_network(&models->recogniser);
 	}

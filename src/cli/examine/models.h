@@ -10,7 +10,6 @@
 
 #define FVW_RUNTIME_NAME "onnxruntime"
 #define FVW_DETECTOR_NAME "yunet"
-#define FVW_DEFAULT_RECOGNISER "dlib"
 
 /* As given; NULL if not. */
 typedef struct FvwModelOptions
@@ -48,6 +47,10 @@ extern void fvw_start_runtime(const char *folder, const char *provider);
 
 /* Checks a file against its hash. It also tries a network, so the runtime must be started. */
 extern bool fvw_model_check(const FvwDescriptor *descriptor, FvwProblem *problem);
+
+/* False if the folder has a model with other weights whose embeddings are stored under one name. */
+extern bool fvw_model_has_own_identity(
+	const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem);
 
 /*
  * These end the program on failure. The first loads the runtime and the detector. The second loads

@@ -89,7 +89,7 @@ is_sound(const FvwDescriptor *descriptor, FvwProblem *problem)
 static bool
 check(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
 {
-	if (!is_sound(descriptor, problem))
+	if (!is_sound(descriptor, problem) || !fvw_model_has_own_identity(descriptor, folder, problem))
 		return false;
 	fvw_say("%s is in order.", descriptor->name);
 	return true;
@@ -164,7 +164,8 @@ keeps_installed(const FvwDescriptor *descriptor, const char *folder, FvwProblem 
 static bool
 install(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
 {
-	if (!is_sound(descriptor, problem) || !keeps_installed(descriptor, folder, problem))
+	if (!is_sound(descriptor, problem) || !keeps_installed(descriptor, folder, problem) ||
+		!fvw_model_has_own_identity(descriptor, folder, problem))
 		return false;
 	make_folders(folder);
 	copy_into(folder, descriptor->file);
@@ -200,6 +201,9 @@ install_from(char **sources, const FvwModelOptions *given)
 			with_runtime = *source;
 	}
 	fvw_start_runtime(with_runtime, given->provider);
+	/* A user's own folder hides the shared one, so a new one starts with the shared models. */
+	if (with_runtime == usual && strcmp(folder, usual) != 0 && is_folder(usual))
+		failures = for_each_in(usual, install, folder);
 	for (char **source = sources; *source != NULL; source++)
 		failures += is_folder(*source) ? for_each_in(*source, install, folder)
 									   : for_each(source, 1, install, folder);

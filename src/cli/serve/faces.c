@@ -79,7 +79,7 @@ within(const FvwImage *picture, double left, double top, double right, double bo
 }
 
 /* The detector looks closely at the box and around it. A neighbour's face there is not taken. */
-static const FvwDetection *
+static FvwDetection *
 detect_in(const FvwFinder *finder, const FvwImage *picture, FvwBox box)
 {
 	FvwExamination closely = {{.smallest_face = fmax(box.width / 3.0, LEAST_BOX)}};
@@ -102,7 +102,7 @@ detect_in(const FvwFinder *finder, const FvwImage *picture, FvwBox box)
 }
 
 /* Without landmarks the box is taken for an upright face, and gets the margin of a stored one. */
-static const FvwDetection *
+static FvwDetection *
 describe_as_drawn(const FvwFinder *finder, const FvwImage *picture, FvwBox box)
 {
 	int side = box.width * 3 / 2, left = box.left + (box.width - side) / 2,
@@ -151,10 +151,10 @@ describe_box(const FvwRequest *request, const FvwGallery *gallery)
 			"the box is under %d pixels wide or high; draw it around the whole face", LEAST_BOX);
 
 	FvwModels *models = open_models(request, gallery);
-	const FvwDetection *detected = detect_in(&models->finder, &picture, box),
-					   *face =
-						   detected ? detected : describe_as_drawn(&models->finder, &picture, box);
+	FvwDetection *detected = detect_in(&models->finder, &picture, box);
+	FvwDetection *face = detected ? detected : describe_as_drawn(&models->finder, &picture, box);
 
+	fvw_keep_off_centre(&models->finder.recogniser, face->embedding);
 	send_face(
 		&(FvwProbe){.embeddings = fvw_embeddings_literal(face->embedding, 1, face->dimensions),
 			.image = fvw_face_png(face),
