@@ -7,6 +7,7 @@
  */
 #include "cli/load/loader.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -144,20 +145,35 @@ mark_taken_names(FvwLoader *loader)
 	PQclear(taken);
 }
 
-/* No query may come between the start and the finish. */
+/* No query may come between the start and the finish. Images in hexadecimal would take a third
+ * longer. */
 static void
 start_adding(const FvwFrameTable *table)
 {
-	if (!table->needs_insert)
-		fvw_execute(
-			table->connection, "COPY %s (track, frame, source, image) FROM STDIN", table->name);
+	/* The signature, then zeros: no flags and no header extension. */
+	static const char header[19] = "PGCOPY\n\377\r\n";
+
+	if (table->needs_insert)
+		return;
+	fvw_execute(table->connection,
+		"COPY %s (track, frame, source, image) FROM STDIN (FORMAT binary)", table->name);
+	fvw_copy_send(table->connection, header, sizeof(header));
 }
 
 static void
 finish_adding(FvwLoader *loader)
 {
-	if (!loader->table->needs_insert)
-		loader->totals->frames += fvw_copy_finish(loader->table->connection);
+	if (loader->table->needs_insert)
+		return;
+	fvw_copy_send(loader->table->connection, &(int16_t){-1}, sizeof(int16_t));
+	loader->totals->frames += fvw_copy_finish(loader->table->connection);
+}
+
+static void
+send_field(PGconn *connection, const void *bytes, size_t size)
+{
+	fvw_copy_send(connection, &(uint32_t){htonl(size)}, sizeof(uint32_t));
+	fvw_copy_send(connection, bytes, size);
 }
 
 /* Returns the number of rows stored, unless finish_adding will. */
@@ -167,14 +183,11 @@ add_row(const FvwFrameTable *table, const char *track, int frame, const char *so
 {
 	if (!table->needs_insert)
 	{
-		FVW_AUTO char *track_field = fvw_copy_field(track);
-		FVW_AUTO char *source_field = fvw_copy_field(source);
-		FVW_AUTO char *hex = fvw_hex(image, size);
-		FVW_AUTO char *start = fvw_format("%s\t%d\t%s\t\\\\x", track_field, frame, source_field);
-
-		fvw_copy_send(table->connection, start, strlen(start));
-		fvw_copy_send(table->connection, hex, 2 * size);
-		fvw_copy_send(table->connection, "\n", 1);
+		fvw_copy_send(table->connection, &(uint16_t){htons(4)}, sizeof(uint16_t));
+		send_field(table->connection, track, strlen(track));
+		send_field(table->connection, &(uint32_t){htonl(frame)}, sizeof(uint32_t));
+		send_field(table->connection, source, strlen(source));
+		send_field(table->connection, image, size);
 		return 0;
 	}
 

@@ -173,9 +173,9 @@ fvw_begin(PGconn *connection, const char *mode)
 }
 
 void
-fvw_copy_send(PGconn *connection, const char *string, size_t size)
+fvw_copy_send(PGconn *connection, const void *bytes, size_t size)
 {
-	if (PQputCopyData(connection, string, (int) size) != 1)
+	if (PQputCopyData(connection, bytes, (int) size) != 1)
 		fvw_connection_failed(connection);
 }
 

@@ -54,8 +54,8 @@ extern PGresult *fvw_require_success(PGconn *connection, PGresult *result);
 
 extern void fvw_connection_failed(PGconn *connection) __attribute__((noreturn));
 
-/* After "COPY ... FROM STDIN": sends a part of its text. Finishing returns the rows stored. */
-extern void fvw_copy_send(PGconn *connection, const char *string, size_t size);
+/* After "COPY ... FROM STDIN": sends a part of its data. Finishing returns the rows stored. */
+extern void fvw_copy_send(PGconn *connection, const void *bytes, size_t size);
 extern long fvw_copy_finish(PGconn *connection);
 
 /* Text as a field of COPY, and the literals of arrays; from fvw_alloc. */

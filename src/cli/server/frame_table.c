@@ -52,7 +52,7 @@ fvw_find_table(PGconn *connection, const char *quoted)
 		fvw_select(connection, "SELECT to_regclass($1)::oid", quoted, NULL));
 }
 
-/* A column of another type would take a name or an image as something else. */
+/* Binary COPY casts nothing. */
 static void
 check_columns(const FvwFrameTable *table)
 {
