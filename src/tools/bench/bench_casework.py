@@ -237,7 +237,7 @@ def measure_speed(batches: int) -> None:
 
     administer(COPY.format("crowd", "embedding", "facevw (embedding)"))
     searches += [[f"{10 * batches * BATCH:,} tracks", *time_embeddings("crowd")]]
-    # The case's index has grown among other pages, and the copy's has not. Now both are read afresh.
+    # The case's index has grown among other pages, unlike the copy's. Now both are read afresh.
     restart_server("CHECKPOINT")
     searches += [["The same, after a restart", *time_embeddings("crowd")]]
     searches += [[f"{size}, beside those", *time_embeddings("large")]]
