@@ -34,10 +34,10 @@ export class Player {
   /** @type {Frame | undefined} */
   #frame;
   /**
-   * Where the last step leads. A step that follows it goes on from there, even before that is shown.
-   * @type {{command: number, frame: Promise<Frame>} | undefined}
+   * While a step is under way, those that have been asked for since.
+   * @type {number[] | null}
    */
-  #stepping;
+  #steps = null;
 
   /**
    * @param {Case | null} it
@@ -101,7 +101,7 @@ export class Player {
   async #run(work, isPlaying = false) {
     const command = ++this.#command;
     const isCurrent = () => command === this.#command;
-    this.#setPlaying(isPlaying);
+    this.#setState(isPlaying);
     try {
       await work(isCurrent);
     } catch (problem) {
@@ -112,11 +112,12 @@ export class Player {
           button("Try again", () => this.seek(this.#frame?.seconds ?? this.#reel?.start ?? 0)),
         );
     }
-    if (isCurrent()) this.#setPlaying(false);
+    if (isCurrent()) this.#setState(false);
   }
 
   /** @param {boolean} isPlaying */
-  #setPlaying(isPlaying) {
+  #setState(isPlaying) {
+    this.#steps = null;
     this.#isPlaying = isPlaying;
     fill(this.#playButton, isPlaying ? "Pause" : "Play");
   }
@@ -190,16 +191,17 @@ export class Player {
 
   /** @param {1 | -1} direction */
   #step(direction) {
-    const [reel, frame] = [this.#reel, this.#frame];
-    if (!reel || !frame) return;
-    const earlier = this.#stepping?.command === this.#command ? this.#stepping.frame : Promise.resolve(frame);
-    const next = earlier.then(
-      async (from) =>
-        (await (direction > 0 ? reel.from(from.seconds + TOLERANCE) : reel.before(from.seconds - TOLERANCE))) ?? from,
-    );
-    const shown = this.#run(async (isCurrent) => this.#show(await next, isCurrent));
-    this.#stepping = { command: this.#command, frame: next };
-    return shown;
+    const [reel, start] = [this.#reel, this.#frame];
+    if (!reel || !start) return;
+    if (this.#steps) return this.#steps.push(direction);
+    return this.#run(async (isCurrent) => {
+      const steps = (this.#steps = [direction]);
+      for (let frame = start; isCurrent() && steps.length > 0; await this.#show(frame, isCurrent))
+        for (const step of steps.splice(0)) {
+          const next = step > 0 ? reel.from(frame.seconds + TOLERANCE) : reel.before(frame.seconds - TOLERANCE);
+          frame = (await next) ?? frame;
+        }
+    });
   }
 
   /** @param {number} seconds */
