@@ -16,7 +16,7 @@ from selenium.common.exceptions import (
 )
 from selenium.webdriver.chrome.service import Service
 
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
 POLL_SECONDS = 0.02
 
 # Scripts look in the topmost dialog if one is open, since the rest cannot be used then.
@@ -28,12 +28,13 @@ const isReady = dialogs.length > 0 || document.querySelector("main")?.ariaBusy =
 
 
 def until(find: Callable[[], Any], what: str) -> Any:
-    """Waits for a true value, and gives it."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    """Waits for a true value, and gives it. A long wait looks less often."""
+    start = time.monotonic()
     while not (found := find()):
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - start
+        if waited > PATIENCE_SECONDS:
             raise TimeoutError(f"waited in vain for {what}")
-        time.sleep(POLL_SECONDS)
+        time.sleep(max(POLL_SECONDS, waited / 20))
     return found
 
 
@@ -107,7 +108,7 @@ class Browser:
     def texts(self, selector: str) -> list[str]:
         return list(self.run("return all(arguments[0]).map((e) => e.innerText.trim())", selector))
 
-    def see(self, text: str, selector: str = "*") -> Any:
+    def see(self, text: str, selector: str = ":scope > *") -> Any:
         """Waits for an element that shows the text, and gives the first."""
         return self.wait(
             "all(arguments[1]).find((e) => e.innerText?.includes(arguments[0]))", text, selector
