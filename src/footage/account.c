@@ -1,10 +1,9 @@
 #include "footage/account.h"
 
+#include <glib.h>
 #include <libavutil/avstring.h>
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/host.h"
 #include "footage/joins.h"
 
 /* A recording that ends so many seconds before its header says is cut off. */
@@ -26,13 +25,6 @@ typedef struct Claim
 	int64_t size;
 	double time; /* NAN unless they are a frame of the stream that was read */
 } Claim;
-
-typedef struct Claims
-{
-	Claim *all;
-	size_t count;
-	size_t room;
-} Claims;
 
 /* The stamp at which the header says that the recording ends, or 0. */
 static double
@@ -95,17 +87,6 @@ is_unexplained(const FvwPackets *packets, int64_t from, int64_t to)
 	return fvw_may_hold_picture(content, attached_bytes(packets->container->format));
 }
 
-static void
-add_claim(Claims *claims, Claim claim)
-{
-	if (claims->count == claims->room)
-	{
-		claims->room += claims->room / 2 + 64;
-		claims->all = fvw_realloc(claims->all, claims->room * sizeof(Claim));
-	}
-	claims->all[claims->count++] = claim;
-}
-
 static int
 compare_claims(const void *left, const void *right)
 {
@@ -114,18 +95,18 @@ compare_claims(const void *left, const void *right)
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-static Claims
+static GArray *
 claims_of_index(const FvwTimeline *timeline)
 {
 	const FvwContainer *container = timeline->packets->container;
-	Claims claims = {NULL};
+	GArray *claims = g_array_new(false, false, sizeof(Claim));
 	const AVIndexEntry *entry;
 	char type[5];
 
 	for (int64_t start = 0, size; (size = fvw_box_size(container->extent, start, type)) > 0;
 		 start += size)
 		if (av_match_name(type, DESCRIBING_BOXES) && size <= container->extent.size - start)
-			add_claim(&claims, (Claim){start, size, NAN});
+			g_array_append_vals(claims, &(Claim){start, size, NAN}, 1);
 	for (unsigned int i = 0; i < container->format->nb_streams; i++)
 	{
 		AVStream *stream = container->format->streams[i];
@@ -133,11 +114,13 @@ claims_of_index(const FvwTimeline *timeline)
 
 		for (int n = 0; (entry = avformat_index_get_entry(stream, n)) != NULL; n++)
 			if (entry->pos >= 0 && entry->pos < container->extent.size)
-				add_claim(&claims, (Claim){entry->pos, entry->size,
-									   (double) entry->timestamp * tick - timeline->origin});
+				g_array_append_vals(claims,
+					&(Claim){entry->pos, entry->size,
+						(double) entry->timestamp * tick - timeline->origin},
+					1);
 	}
-	add_claim(&claims, (Claim){container->extent.size, 0, NAN});
-	qsort(claims.all, claims.count, sizeof(Claim), compare_claims);
+	g_array_append_vals(claims, &(Claim){container->extent.size, 0, NAN}, 1);
+	g_array_sort(claims, compare_claims);
 	return claims;
 }
 
@@ -146,14 +129,15 @@ static bool
 check_index(const FvwTimeline *timeline, FvwVideoFacts *facts)
 {
 	const FvwPackets *packets = timeline->packets;
-	Claims claims = claims_of_index(timeline);
+	g_autoptr(GArray) claims = claims_of_index(timeline);
+	const Claim *first = &g_array_index(claims, Claim, 0);
 	int64_t reached = packets->has_sought ? packets->first_position : 0;
 	double time = timeline->start;
 	/* The index has the times of decoding, and frames are shown a little later. */
 	double delay = packets->stream->codecpar->video_delay * timeline->period;
 	bool is_in_gap = false;
 
-	for (const Claim *claim = claims.all; claim < claims.all + claims.count; claim++)
+	for (const Claim *claim = first; claim < first + claims->len; claim++)
 	{
 		if (claim->start > reached &&
 			fvw_may_hold_picture(
@@ -172,7 +156,6 @@ check_index(const FvwTimeline *timeline, FvwVideoFacts *facts)
 		is_in_gap = false;
 		time = claim->time;
 	}
-	fvw_free(claims.all);
 	return is_in_gap;
 }
 

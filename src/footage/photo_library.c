@@ -235,9 +235,3 @@ fvw_page_close(FvwPage *page)
 {
 	g_clear_object(&page->image);
 }
-
-const char *
-fvw_photo_library_version(void)
-{
-	return vips_version_string();
-}

@@ -32,6 +32,4 @@ extern double fvw_page_delay(const FvwPage *page, int frame);
 /* Accepts a zeroed or closed page. */
 extern void fvw_page_close(FvwPage *page);
 
-extern const char *fvw_photo_library_version(void);
-
 #endif

@@ -207,9 +207,3 @@ fvw_video_close(FvwVideo *video)
 	fvw_photos_close(video->photos);
 	fvw_free(video);
 }
-
-const char *
-fvw_video_library_version(void)
-{
-	return av_version_info();
-}

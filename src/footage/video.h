@@ -32,6 +32,4 @@ extern bool fvw_video_picture(FvwVideo *video, FvwImage *picture);
 
 extern void fvw_video_close(FvwVideo *video);
 
-extern const char *fvw_video_library_version(void);
-
 #endif

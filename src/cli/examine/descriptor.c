@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -68,16 +69,6 @@ position_of(const char *word, const char *const *words)
 	return -1;
 }
 
-static char *
-trimmed(char *text)
-{
-	char *end = strchr(text, '\0');
-
-	while (end > text && isspace((unsigned char) end[-1]))
-		*--end = '\0';
-	return text + strspn(text, SPACE);
-}
-
 static bool
 read_line(Reader *reader, char *line, int number)
 {
@@ -90,12 +81,12 @@ read_line(Reader *reader, char *line, int number)
 			reader->problem, FVW_BAD_DATA, NULL, "line %d is not \"key = value\"", number);
 	*equals = '\0';
 
-	int key = position_of(trimmed(line), key_names);
+	int key = position_of(g_strstrip(line), key_names);
 
 	if (key < 0 || reader->values[key] != NULL)
 		return fvw_problem(reader->problem, FVW_BAD_DATA, NULL, "line %d %s key \"%s\"", number,
 			key < 0 ? "has the unknown" : "repeats the", line);
-	reader->values[key] = trimmed(equals + 1);
+	reader->values[key] = g_strstrip(equals + 1);
 	return true;
 }
 
@@ -115,13 +106,13 @@ read_lines(Reader *reader, const char *path, char *text)
 	if (size == MOST_BYTES || strlen(text) < size)
 		return fvw_problem(reader->problem, FVW_BAD_DATA, NULL,
 			"it is not a short text in UTF-8; it may be UTF-16, or the model itself");
-	if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
 		text += strlen(BYTE_ORDER_MARK);
 
 	const char *line_end = strchr(text, '\n') != NULL ? "\n" : "\r";
 
 	for (int number = 1; text != NULL; number++)
-		if (!read_line(reader, trimmed(strsep(&text, line_end)), number))
+		if (!read_line(reader, g_strstrip(strsep(&text, line_end)), number))
 			return false;
 	return true;
 }

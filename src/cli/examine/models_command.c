@@ -1,5 +1,6 @@
 /* facevw models: lists, checks and installs the models, and moves a gallery to another. */
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,19 +96,6 @@ check(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem)
 	return true;
 }
 
-static void
-make_folders(const char *folder)
-{
-	FVW_AUTO char *path = fvw_format("%s/", folder);
-
-	for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/')
-	{
-		*slash = '\0';
-		if (mkdir(path, 0755) != 0 && errno != EEXIST)
-			fvw_fatal("cannot create %s: %s", path, strerror(errno));
-	}
-}
-
 /* The copy gets its name only when it is whole. */
 static void
 copy_into(const char *folder, const char *source)
@@ -167,19 +155,12 @@ install(const FvwDescriptor *descriptor, const char *folder, FvwProblem *problem
 	if (!is_sound(descriptor, problem) || !keeps_installed(descriptor, folder, problem) ||
 		!fvw_model_has_own_identity(descriptor, folder, problem))
 		return false;
-	make_folders(folder);
+	if (g_mkdir_with_parents(folder, 0755) != 0)
+		fvw_fatal("cannot create %s: %s", folder, strerror(errno));
 	copy_into(folder, descriptor->file);
 	copy_into(folder, descriptor->path);
 	fvw_say("Installed %s in %s.", descriptor->name, folder);
 	return true;
-}
-
-static bool
-is_folder(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 /* Models are tried before they are installed: with the runtime that comes along, if one does. */
@@ -202,11 +183,12 @@ install_from(char **sources, const FvwModelOptions *given)
 	}
 	fvw_start_runtime(with_runtime, given->provider);
 	/* A user's own folder hides the shared one, so a new one starts with the shared models. */
-	if (with_runtime == usual && strcmp(folder, usual) != 0 && is_folder(usual))
+	if (with_runtime == usual && strcmp(folder, usual) != 0 &&
+		g_file_test(usual, G_FILE_TEST_IS_DIR))
 		failures = for_each_in(usual, install, folder);
 	for (char **source = sources; *source != NULL; source++)
-		failures += is_folder(*source) ? for_each_in(*source, install, folder)
-									   : for_each(source, 1, install, folder);
+		failures += g_file_test(*source, G_FILE_TEST_IS_DIR) ? for_each_in(*source, install, folder)
+															 : for_each(source, 1, install, folder);
 	return failures;
 }
 

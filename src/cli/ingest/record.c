@@ -1,9 +1,10 @@
 #include "cli/ingest/record.h"
 
+#include <libavutil/avutil.h>
 #include <math.h>
+#include <vips/vips.h>
 
 #include "cli/support/text.h"
-#include "footage/photo_library.h"
 
 char *
 fvw_settings_json(const FvwExamineSettings *settings)
@@ -73,8 +74,8 @@ fvw_record_json(const FvwExamination *examination, const FvwModels *models, int6
 		add_text(&json, "problem", examination->problem.message);
 	}
 	fvw_append(&json, "\"versions\": {");
-	add_text(&json, "ffmpeg", fvw_video_library_version());
-	add_text(&json, "libvips", fvw_photo_library_version());
+	add_text(&json, "ffmpeg", av_version_info());
+	add_text(&json, "libvips", vips_version_string());
 	add_text(&json, "onnxruntime", fvw_runtime_version());
 	add_text(&json, "detector_sha256", models->detector.sha256);
 	add_text(&json, "model_sha256", models->recogniser.sha256);

@@ -1,4 +1,5 @@
 /* Candidates as a table, CSV or JSON. */
+#include <csv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,15 +105,10 @@ print_csv_text(const char *value)
 {
 	FVW_AUTO char *text = fvw_printable(value);
 	char first = text[strspn(text, " ")];
+	FVW_AUTO char *field =
+		fvw_format("%s%s", first != '\0' && strchr("=+-@", first) != NULL ? "'" : "", text);
 
-	fputs(first != '\0' && strchr("=+-@", first) != NULL ? "\"'" : "\"", stdout);
-	for (const char *next = text; *next != '\0'; next++)
-	{
-		if (*next == '"')
-			putchar('"');
-		putchar(*next);
-	}
-	putchar('"');
+	csv_fwrite(stdout, field, strlen(field));
 }
 
 void
