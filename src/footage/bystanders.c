@@ -1,12 +1,12 @@
 #include "footage/bystanders.h"
 
+#include <libavcodec/avcodec.h>
 #include <libswscale/swscale.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/arithmetic.h"
-#include "base/host.h"
-#include "footage/container.h"
+#include "base/standalone.h"
 #include "footage/examine.h"
 
 /* A face stays blurred for so many seconds around a sighting, since the detector misses some. */
@@ -48,19 +48,17 @@ enum
 };
 
 void
-fvw_bystanders_note(FvwBystanders *bystanders, const FvwImage *picture, const FvwVideoFacts *facts)
+fvw_bystanders_note(void *state, FvwImage *picture, const FvwVideoFacts *facts)
 {
+	FvwBystanders *bystanders = state;
 	FvwExamination usual = {{fmin(bystanders->smallest_face, FVW_DETECTOR_FACE)}, .facts = *facts};
 	FvwSearchArea area = fvw_search_area(&usual, (FvwBox){0, 0, picture->width, picture->height});
 	FvwPyramid pyramid = {{{picture->pixels, picture->width, picture->height}}};
-	FvwOutlines found = {NULL};
-	FvwProblem problem;
 
 	/* A face that is too small to search with may still be recognised by those who know it. */
 	area.smallest_face = 0;
-	if (!fvw_detect(bystanders->detector, &pyramid, &area, &found, &problem))
-		fvw_fail(FVW_BAD_DATA, NULL, "cannot look for bystanders: %s", problem.message);
 
+	FvwOutlines found = fvw_detect(bystanders->detector, &pyramid, &area);
 	FvwShot shot = {facts->time, facts->starts_scene, fvw_alloc((found.count + 1) * sizeof(FvwBox)),
 		found.count, NOBODY};
 
@@ -211,8 +209,10 @@ scaled(const FvwImage *from, int width, int height, int filter)
 }
 
 void
-fvw_bystanders_blur(FvwBystanders *bystanders, FvwImage *picture, const FvwVideoFacts *facts)
+fvw_bystanders_blur(void *state, FvwImage *picture, const FvwVideoFacts *facts)
 {
+	FvwBystanders *bystanders = state;
+
 	if (bystanders->next_shot == bystanders->shot_count ||
 		bystanders->shots[bystanders->next_shot].time != facts->time)
 		fvw_fail(FVW_BAD_DATA, NULL, "the source gave other frames when it was read again");

@@ -35,11 +35,9 @@ typedef struct FvwBystanders
 } FvwBystanders;
 
 /* The clip is read twice: each picture is noted, the subject is followed, and each is blurred. */
-extern void fvw_bystanders_note(
-	FvwBystanders *bystanders, const FvwImage *picture, const FvwVideoFacts *facts);
+extern void fvw_bystanders_note(void *bystanders, FvwImage *picture, const FvwVideoFacts *facts);
 extern void fvw_bystanders_follow_subject(FvwBystanders *bystanders);
-extern void fvw_bystanders_blur(
-	FvwBystanders *bystanders, FvwImage *picture, const FvwVideoFacts *facts);
+extern void fvw_bystanders_blur(void *bystanders, FvwImage *picture, const FvwVideoFacts *facts);
 
 extern void fvw_bystanders_free(FvwBystanders *bystanders);
 

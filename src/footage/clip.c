@@ -5,7 +5,7 @@
 #include <libavutil/opt.h>
 #include <libswscale/swscale.h>
 
-#include "base/host.h"
+#include "base/standalone.h"
 #include "footage/container.h"
 
 #define TICKS_A_SECOND 90000

@@ -4,7 +4,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 
-#include "base/host.h"
+#include "base/standalone.h"
 #include "footage/joins.h"
 #include "image/image.h"
 
@@ -18,14 +18,6 @@
 	"ifv,"                                                                                         \
 	"h264,hevc,h263,m4v,mpegvideo,vc1,obu,av1,mjpeg,mpjpeg,mxg,gif,apng,"                          \
 	"jpeg_pipe,png_pipe,bmp_pipe,gif_pipe,pgm_pipe,ppm_pipe"
-
-void *
-fvw_allocated(void *memory)
-{
-	if (memory == NULL)
-		fvw_fail(FVW_NO_MEMORY, NULL, "out of memory");
-	return memory;
-}
 
 static int
 read_bytes(void *state, uint8_t *bytes, int size)

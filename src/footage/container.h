@@ -47,7 +47,4 @@ extern AVStream *fvw_container_video(const FvwContainer *container, int number);
 /* Leaves the descriptor open. */
 extern void fvw_container_close(FvwContainer *container);
 
-/* For FFmpeg's allocations. */
-extern void *fvw_allocated(void *memory) __attribute__((returns_nonnull));
-
 #endif

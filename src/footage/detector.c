@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
+#include "base/standalone.h"
 
 /* The network gives a grid for each stride: 8, 16 and 32 pixels. These are a grid's planes. */
 #define FINEST_STRIDE 8
@@ -62,28 +63,17 @@ typedef struct Detection
 	const FvwNetwork *network;
 	FvwPyramid *picture;
 	const FvwSearchArea *area;
-	FvwProblem *problem;
 } Detection;
 
-static bool
-out_of_memory(const Detection *detection)
-{
-	return fvw_problem(detection->problem, FVW_NO_MEMORY, NULL, "out of memory");
-}
-
-static bool
-append(const Detection *detection, FvwOutlines *list, FvwOutline face)
+static void
+append(FvwOutlines *list, FvwOutline face)
 {
 	if (list->count == list->room)
 	{
-		FvwOutline *items = realloc(list->items, (2 * list->room + 16) * sizeof(FvwOutline));
-
-		if (items == NULL)
-			return out_of_memory(detection);
-		*list = (FvwOutlines){items, list->count, 2 * list->room + 16};
+		list->room = 2 * list->room + 16;
+		list->items = fvw_allocated(realloc(list->items, list->room * sizeof(FvwOutline)));
 	}
 	list->items[list->count++] = face;
-	return true;
 }
 
 static double
@@ -114,9 +104,9 @@ read_cell(const float *cell, size_t plane, FvwView grid, FvwPoint place, double 
 }
 
 /* Appends the cells inside core, a part of the view, that reach a score. */
-static bool
-read_grid(const Detection *detection, const FvwOutput *output, int stride, int width, FvwView view,
-	FvwBox core, double least_score, FvwOutlines *found)
+static void
+read_grid(const FvwOutput *output, int stride, int width, FvwView view, FvwBox core,
+	double least_score, FvwOutlines *found)
 {
 	FvwView grid = {view.corner, view.across * stride, view.down * stride};
 	size_t plane = output->count / PLANES;
@@ -129,11 +119,9 @@ read_grid(const Detection *detection, const FvwOutput *output, int stride, int w
 			double score =
 				sqrt(sigmoid(cell[CLASS_PLANE * plane]) * sigmoid(cell[OBJECT_PLANE * plane]));
 
-			if (score >= least_score &&
-				!append(detection, found, read_cell(cell, plane, grid, column + row * I, score)))
-				return false;
+			if (score >= least_score)
+				append(found, read_cell(cell, plane, grid, column + row * I, score));
 		}
-	return true;
 }
 
 static int
@@ -142,34 +130,29 @@ padded(int side)
 	return (side + COARSEST_STRIDE - 1) / COARSEST_STRIDE * COARSEST_STRIDE;
 }
 
-static bool
+static void
 run_on_view(const Detection *detection, FvwView view, int width, int height, FvwBox core,
 	double least_score, FvwOutlines *found)
 {
 	size_t plane = (size_t) padded(width) * padded(height);
 	/* The input's three planes, and a fourth that holds the much smaller outputs. */
-	float *memory = calloc(4 * plane, sizeof(float)), *next = memory + 3 * plane;
+	float *memory = fvw_allocated(calloc(4 * plane, sizeof(float))), *next = memory + 3 * plane;
 	FvwOutput outputs[FVW_DETECTOR_OUTPUTS];
+	FvwProblem problem;
 
-	if (memory == NULL)
-		return out_of_memory(detection);
 	for (int i = 0, stride = FINEST_STRIDE; i < FVW_DETECTOR_OUTPUTS; i++, stride *= 2)
 	{
 		outputs[i] = (FvwOutput){next, plane / stride / stride * PLANES};
 		next += outputs[i].count;
 	}
-
-	bool is_good = (fvw_view_sample(detection->picture, view, width, height, padded(width),
-						(float *[]){memory + 2 * plane, memory + plane, memory}) ||
-					   out_of_memory(detection)) &&
-				   fvw_network_run(detection->network, memory, padded(width), padded(height),
-					   outputs, detection->problem);
-
-	for (int i = 0; is_good && i < FVW_DETECTOR_OUTPUTS; i++)
-		is_good = read_grid(detection, &outputs[i], FINEST_STRIDE << i, padded(width), view, core,
-			least_score, found);
+	fvw_view_sample(detection->picture, view, width, height, padded(width),
+		(float *[]){memory + 2 * plane, memory + plane, memory});
+	if (!fvw_network_run(
+			detection->network, memory, padded(width), padded(height), outputs, &problem))
+		fvw_fail(problem.kind, NULL, "a face model failed: %s", problem.message);
+	for (int i = 0; i < FVW_DETECTOR_OUTPUTS; i++)
+		read_grid(&outputs[i], FINEST_STRIDE << i, padded(width), view, core, least_score, found);
 	free(memory);
-	return is_good;
 }
 
 /* Divides a side into equal tiles, at multiples of the coarsest stride so that their grids agree.
@@ -204,7 +187,7 @@ drop_cut_faces(FvwOutlines *found, int first, FvwView view, FvwBox tile, int wid
 	found->count = kept;
 }
 
-static bool
+static void
 run_pass(const Detection *detection, FvwView view, int width, int height, FvwOutlines *found)
 {
 	int tile_width = tile_side(width), tile_height = tile_side(height);
@@ -219,16 +202,14 @@ run_pass(const Detection *detection, FvwView view, int width, int height, FvwOut
 				fvw_min(tile_height, height - y)};
 			int first = found->count;
 
-			if (!run_on_view(detection,
-					(FvwView){fvw_view_point(view, left + top * I), view.across, view.down},
-					tile.width, tile.height, core, LEAST_SCORE, found))
-				return false;
+			run_on_view(detection,
+				(FvwView){fvw_view_point(view, left + top * I), view.across, view.down}, tile.width,
+				tile.height, core, LEAST_SCORE, found);
 			drop_cut_faces(found, first, view, tile, width, height);
 		}
-	return true;
 }
 
-static bool
+static void
 run_passes(const Detection *detection, double scale, int quarter_turns, FvwOutlines *found)
 {
 	static const FvwPoint directions[] = {1, I, -1, -I};
@@ -243,13 +224,11 @@ run_passes(const Detection *detection, double scale, int quarter_turns, FvwOutli
 	{
 		bool is_tiled = fmax(width, height) * scale > TILE_SIDE;
 
-		if (!run_pass(detection, (FvwView){corner, across / scale, across * I / scale},
-				(int) ceil(width * scale), (int) ceil(height * scale), found))
-			return false;
+		run_pass(detection, (FvwView){corner, across / scale, across * I / scale},
+			(int) ceil(width * scale), (int) ceil(height * scale), found);
 		scale /= width * height * scale * scale / 4 <= CHEAP_PASS ? 2 : 4;
 		is_needed = is_tiled || fmin(width, height) * scale >= SHORTEST_PASS_SIDE;
 	}
-	return true;
 }
 
 static int
@@ -307,15 +286,15 @@ keep_best(const Detection *detection, double least_score, FvwOutlines *found)
 
 /* Gives the best score in a view of one face, and the mean landmarks of the cells that come near.
  */
-static bool
+static void
 look(const Detection *detection, FvwView view, const FvwOutline *face, FvwOutline *seen)
 {
 	double size = fmax(face->width, face->height);
 	FvwOutlines found = {NULL};
-	bool is_good = run_on_view(detection, view, LOOK_SIDE, LOOK_SIDE,
-		(FvwBox){0, 0, LOOK_SIDE, LOOK_SIDE}, LEAST_LOOK_SCORE, &found);
 	int count = 0;
 
+	run_on_view(detection, view, LOOK_SIDE, LOOK_SIDE, (FvwBox){0, 0, LOOK_SIDE, LOOK_SIDE},
+		LEAST_LOOK_SCORE, &found);
 	*seen = (FvwOutline){0};
 	for (int i = 0; i < found.count; i++)
 	{
@@ -334,10 +313,9 @@ look(const Detection *detection, FvwView view, const FvwOutline *face, FvwOutlin
 				seen->landmarks[k] += (found.items[i].landmarks[k] - seen->landmarks[k]) / count;
 		}
 	free(found.items);
-	return is_good;
 }
 
-static bool
+static void
 look_again(const Detection *detection, FvwOutline *face)
 {
 	static const int in_mirror[FVW_LANDMARKS] = {1, 0, 2, 4, 3};
@@ -347,9 +325,8 @@ look_again(const Detection *detection, FvwOutline *face)
 	FvwView view = {face->centre - LOOK_SIDE / 2.0 * (down - down * I), -down * I, down};
 	FvwOutline plain, mirrored;
 
-	if (!look(detection, view, face, &plain) ||
-		!look(detection, fvw_view_mirrored(view, LOOK_SIDE), face, &mirrored))
-		return false;
+	look(detection, view, face, &plain);
+	look(detection, fvw_view_mirrored(view, LOOK_SIDE), face, &mirrored);
 
 	double total = plain.score + mirrored.score;
 
@@ -358,60 +335,53 @@ look_again(const Detection *detection, FvwOutline *face)
 			(plain.score * plain.landmarks[i] + mirrored.score * mirrored.landmarks[in_mirror[i]]) /
 			total;
 	face->score = (face->score + fmax(plain.score, mirrored.score)) / 2;
-	return true;
 }
 
 /* Replaces what has been found by the faces that are upright after so many quarter turns. */
-static bool
+static void
 scan(const Detection *detection, double scale, int quarter_turns, FvwOutlines *found)
 {
 	found->count = 0;
-	if (!run_passes(detection, scale, quarter_turns, found))
-		return false;
+	run_passes(detection, scale, quarter_turns, found);
 	keep_best(detection, LEAST_SCORE, found);
 	for (int i = 0; i < found->count; i++)
-		if (!look_again(detection, &found->items[i]))
-			return false;
+		look_again(detection, &found->items[i]);
 	keep_best(detection, quarter_turns == 0 ? LEAST_SCORE : LEAST_TURNED_SCORE, found);
-	return true;
 }
 
 /* A large photo is scanned in full only in a turn in which a quick pass shows a face. */
-static bool
+static void
 add_turned(const Detection *detection, FvwOutlines *faces)
 {
 	const FvwSearchArea *area = detection->area;
 	double quick = sqrt(TURN_TRIAL_PIXELS / area->region.width / area->region.height);
 	FvwOutlines turned = {NULL};
-	bool is_good = true;
 
-	for (int turns = 1; is_good && turns < 4; turns++)
+	for (int turns = 1; turns < 4; turns++)
 	{
-		is_good = scan(detection, fmin(quick, area->scale), turns, &turned);
-		if (is_good && turned.count > 0 && quick < area->scale)
-			is_good = scan(detection, area->scale, turns, &turned);
-		for (int i = 0; is_good && i < turned.count; i++)
+		scan(detection, fmin(quick, area->scale), turns, &turned);
+		if (turned.count > 0 && quick < area->scale)
+			scan(detection, area->scale, turns, &turned);
+		for (int i = 0; i < turned.count; i++)
 		{
 			turned.items[i].score -= TURNED_HANDICAP;
-			is_good = append(detection, faces, turned.items[i]);
+			append(faces, turned.items[i]);
 		}
 	}
 	free(turned.items);
 	keep_best(detection, LEAST_SCORE, faces);
-	return is_good;
 }
 
-bool
-fvw_detect(const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea *area,
-	FvwOutlines *faces, FvwProblem *problem)
+FvwOutlines
+fvw_detect(const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea *area)
 {
-	const Detection detection = {detector, picture, area, problem};
+	const Detection detection = {detector, picture, area};
+	FvwOutlines faces = {NULL};
 
-	if (!scan(&detection, area->scale, 0, faces))
-		return false;
-	if (!area->may_be_turned || (faces->count > 0 && faces->items[0].score >= CLEAR_SCORE))
-		return true;
-	return add_turned(&detection, faces);
+	scan(&detection, area->scale, 0, &faces);
+	if (area->may_be_turned && !(faces.count > 0 && faces.items[0].score >= CLEAR_SCORE))
+		add_turned(&detection, &faces);
+	return faces;
 }
 
 FvwBox

@@ -1,4 +1,4 @@
-/* Finds faces and their landmarks with YuNet. Nothing here uses the host, so any thread may. */
+/* Finds faces and their landmarks with YuNet. Any thread may, and a failure ends the program. */
 #ifndef FACEVW_FOOTAGE_DETECTOR_H
 #define FACEVW_FOOTAGE_DETECTOR_H
 
@@ -42,8 +42,8 @@ typedef struct FvwOutlines
 
 extern FvwBox fvw_outline_box(const FvwOutline *outline);
 
-/* Gives the faces with the best score first. The caller frees them, also after a failure. */
-extern bool fvw_detect(const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea *area,
-	FvwOutlines *faces, FvwProblem *problem);
+/* Gives the faces with the best score first. The caller frees their items. */
+extern FvwOutlines fvw_detect(
+	const FvwNetwork *detector, FvwPyramid *picture, const FvwSearchArea *area);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct FvwFinderTask
 	bool is_chip; /* the picture is one aligned face as it was stored, so nothing is looked for */
 } FvwFinderTask;
 
-/* Returns the number of faces, which are from malloc, or -1 after a problem. */
+/* Returns the number of faces, which are from malloc, or -1 if the recogniser fails. */
 extern int fvw_finder_run(
 	const FvwFinder *finder, const FvwFinderTask *task, FvwDetection **faces, FvwProblem *problem);
 

@@ -4,7 +4,7 @@
 #include <libavutil/avstring.h>
 #include <math.h>
 
-#include "base/host.h"
+#include "base/standalone.h"
 #include "footage/jpeg_scan.h"
 #include "image/image.h"
 

@@ -88,7 +88,7 @@ ramp(double value, double low, double high, double least)
 }
 
 double
-fvw_face_quality(const FvwDetection *face, const FvwLevel *picture, FvwView view)
+fvw_detection_quality(const FvwDetection *face, const FvwLevel *picture, FvwView view)
 {
 	double sharpness =
 		change_over(face->chip, SHORT_STEP) / (change_over(face->chip, LONG_STEP) + 1);

@@ -9,6 +9,7 @@
 extern double fvw_face_yaw(const FvwPoint *landmarks);
 
 /* Reads the face's box, confidence, yaw and chip, which was cut from the picture through view. */
-extern double fvw_face_quality(const FvwDetection *face, const FvwLevel *picture, FvwView view);
+extern double fvw_detection_quality(
+	const FvwDetection *face, const FvwLevel *picture, FvwView view);
 
 #endif

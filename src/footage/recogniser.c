@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/standalone.h"
+
 #define PATTERN_SIDE 8
 
 /* Embeddings that are so alike are one vector, but for rounding. */
@@ -13,15 +15,11 @@ embed_view(const FvwRecogniser *recogniser, FvwPyramid *picture, FvwView view, f
 {
 	int side = recogniser->side;
 	size_t size = (size_t) side * side;
-	float *input = malloc(3 * size * sizeof(float));
+	float *input = fvw_allocated(malloc(3 * size * sizeof(float)));
 	size_t red = recogniser->takes_bgr ? 2 * size : 0;
 
-	if (input == NULL || !fvw_view_sample(picture, view, side, side, side,
-							 (float *[]){input + red, input + size, input + 2 * size - red}))
-	{
-		free(input);
-		return fvw_problem(problem, FVW_NO_MEMORY, NULL, "out of memory");
-	}
+	fvw_view_sample(picture, view, side, side, side,
+		(float *[]){input + red, input + size, input + 2 * size - red});
 	for (int plane = 0; plane < 3; plane++)
 		for (size_t i = plane * size; i < (plane + 1) * size; i++)
 			input[i] =

@@ -13,7 +13,7 @@ typedef struct FvwThresholds
 	double same;      /* from it on, a face continues a track however good it is */
 } FvwThresholds;
 
-/* Nothing here uses the host, so any number of threads may use one. */
+/* Any number of threads may use one. */
 typedef struct FvwRecogniser
 {
 	FvwNetwork *network;

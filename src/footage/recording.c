@@ -2,7 +2,7 @@
 
 #include <libavcodec/avcodec.h>
 
-#include "base/host.h"
+#include "base/standalone.h"
 #include "footage/account.h"
 #include "footage/cuts.h"
 #include "footage/picture.h"

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/standalone.h"
+
 /* Samples that lie further apart than this would alias, so they are taken from a smaller level. */
 #define WIDEST_STEP 1.6
 
@@ -34,15 +36,13 @@ fvw_view_mirrored(FvwView view, int width)
 	return (FvwView){view.corner + width * view.across, -view.across, view.down};
 }
 
-static bool
+static void
 halve(const FvwLevel *from, FvwLevel *to)
 {
 	int width = from->width / 2, height = from->height / 2;
 	size_t row = (size_t) 3 * from->width;
-	uint8_t *out = malloc((size_t) 3 * width * height);
+	uint8_t *out = fvw_allocated(malloc((size_t) 3 * width * height));
 
-	if (out == NULL)
-		return false;
 	*to = (FvwLevel){out, width, height};
 	for (int y = 0; y < height; y++)
 	{
@@ -53,7 +53,6 @@ halve(const FvwLevel *from, FvwLevel *to)
 				*out++ =
 					(in[colour] + in[3 + colour] + in[row + colour] + in[row + 3 + colour] + 2) / 4;
 	}
-	return true;
 }
 
 /* The two pixels between which a position lies, and the second one's share. */
@@ -104,7 +103,7 @@ copy_part(const FvwLevel *level, FvwPoint corner, int width, int height, int str
 	}
 }
 
-bool
+void
 fvw_view_sample(
 	FvwPyramid *pyramid, FvwView view, int width, int height, int stride, float *const planes[3])
 {
@@ -114,14 +113,14 @@ fvw_view_sample(
 		   level + 1 < pyramid->levels + FVW_PYRAMID_LEVELS;
 		 level++)
 	{
-		if (level[1].pixels == NULL && !halve(level, level + 1))
-			return false;
+		if (level[1].pixels == NULL)
+			halve(level, level + 1);
 		view = (FvwView){view.corner / 2, view.across / 2, view.down / 2};
 	}
 	if (is_plain_part(view, width, height, level))
 	{
 		copy_part(level, view.corner, width, height, stride, planes);
-		return true;
+		return;
 	}
 
 	const FvwLevel source = *level;
@@ -147,7 +146,6 @@ fvw_view_sample(
 			}
 		}
 	}
-	return true;
 }
 
 void

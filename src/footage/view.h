@@ -51,9 +51,9 @@ extern FvwView fvw_view_mirrored(FvwView view, int width);
 
 /*
  * Fills width x height values of a red, a green and a blue plane, whose rows are stride values
- * apart. The picture's edge is repeated outwards. Returns false for lack of memory.
+ * apart. The picture's edge is repeated outwards.
  */
-extern bool fvw_view_sample(
+extern void fvw_view_sample(
 	FvwPyramid *pyramid, FvwView view, int width, int height, int stride, float *const planes[3]);
 
 /* Frees all levels but the first. */

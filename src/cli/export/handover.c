@@ -128,18 +128,6 @@ add_copy(HandOver *hand_over, const FvwExcerpt *excerpt, const char *kind, int r
 	fvw_free(copy.frame.bytes);
 }
 
-static void
-note_faces(void *bystanders, FvwImage *picture, const FvwVideoFacts *facts)
-{
-	fvw_bystanders_note(bystanders, picture, facts);
-}
-
-static void
-blur_faces(void *bystanders, FvwImage *picture, const FvwVideoFacts *facts)
-{
-	fvw_bystanders_blur(bystanders, picture, facts);
-}
-
 static int
 next_integer(char **text)
 {
@@ -183,9 +171,9 @@ add_exhibit(HandOver *hand_over, int row)
 		{bystanders.track.start - hand_over->margin, bystanders.track.end + hand_over->margin},
 		number_in(hand_over, row, TIME)};
 
-	add_copy(hand_over, &excerpt, "originals", row, note_faces, &bystanders);
+	add_copy(hand_over, &excerpt, "originals", row, fvw_bystanders_note, &bystanders);
 	fvw_bystanders_follow_subject(&bystanders);
-	add_copy(hand_over, &excerpt, "viewing", row, blur_faces, &bystanders);
+	add_copy(hand_over, &excerpt, "viewing", row, fvw_bystanders_blur, &bystanders);
 	fvw_bystanders_free(&bystanders);
 }
 

@@ -24,7 +24,7 @@ typedef struct Allocation
 
 static Allocation allocations = {&allocations, &allocations, 0};
 static uint64_t last_serial;
-static jmp_buf *handler;
+static _Thread_local jmp_buf *handler;
 static FvwProblem raised;
 
 static void *
@@ -33,6 +33,14 @@ link_allocation(Allocation *allocation)
 	allocation->older->newer = allocation;
 	allocation->newer->older = allocation;
 	return allocation + 1;
+}
+
+void *
+fvw_allocated(void *memory)
+{
+	if (memory == NULL)
+		fvw_fail(FVW_NO_MEMORY, NULL, "out of memory");
+	return memory;
 }
 
 static Allocation *
