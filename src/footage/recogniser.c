@@ -1,10 +1,12 @@
 #include "footage/recogniser.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/standalone.h"
 
 #define PATTERN_SIDE 8
+#define CENTRE_PATTERNS 256
 
 /* Embeddings that are so alike are one vector, but for rounding. */
 #define SAME_VECTOR 0.99999
@@ -86,6 +88,26 @@ embed_pattern(const FvwRecogniser *recogniser, uint32_t seed, float *embedding, 
 		pixels[i] = seed >> 24;
 	}
 	return embed_view(recogniser, &picture, (FvwView){0, step, step * I}, embedding, problem);
+}
+
+bool
+fvw_measure_centre(const FvwRecogniser *recogniser, double *centre, FvwProblem *problem)
+{
+	int dimensions = recogniser->dimensions;
+	float embedding[FVW_MAX_EMBEDDING_SIZE];
+
+	memset(centre, 0, dimensions * sizeof(double));
+	for (int seed = 1; seed <= CENTRE_PATTERNS; seed++)
+	{
+		if (!embed_pattern(recogniser, seed, embedding, problem))
+			return false;
+
+		double length = sqrt(fvw_dot(embedding, embedding, dimensions));
+
+		for (int i = 0; length > 0 && i < dimensions; i++)
+			centre[i] += embedding[i] / length / CENTRE_PATTERNS;
+	}
+	return true;
 }
 
 bool

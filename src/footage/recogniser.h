@@ -25,7 +25,7 @@ typedef struct FvwRecogniser
 	bool mirrors; /* the embedding is the mean of the face's and its mirror image's */
 	int dimensions;
 	FvwThresholds thresholds;
-	float centre[FVW_MAX_EMBEDDING_SIZE]; /* the direction of the average face, or zeros */
+	float centre[FVW_MAX_EMBEDDING_SIZE]; /* where featureless faces point, or zeros */
 	double centre_limit;                  /* the highest cosine that a face may have with it */
 } FvwRecogniser;
 
@@ -33,12 +33,16 @@ extern bool fvw_recognise(const FvwRecogniser *recogniser, FvwPyramid *picture,
 	const FvwPoint *landmarks, float *embedding, FvwProblem *problem);
 
 /*
- * A model gives a small or blurred face nearly the average face's embedding, which is like
- * everybody's and would head every list. So before it is stored or searched with, such an embedding
- * is turned straight away from the centre, to the limit. It keeps its length, and can still be
- * compared with the model's plain embeddings.
+ * A model gives a small or blurred face an embedding near the centre, which is like everybody's and
+ * would head every list. So before it is stored or searched with, such an embedding is turned
+ * straight away from the centre, to the limit. It keeps its length, and can still be compared with
+ * the model's plain embeddings.
  */
 extern void fvw_keep_off_centre(const FvwRecogniser *recogniser, float *embedding);
+
+/* The mean of the model's embeddings, each at length 1, of blurs of colours that show no face. */
+extern bool fvw_measure_centre(
+	const FvwRecogniser *recogniser, double *centre, FvwProblem *problem);
 
 /* Runs the model on test patterns, to see that it fits its description and tells pictures apart. */
 extern bool fvw_recogniser_check(const FvwRecogniser *recogniser, FvwProblem *problem);

@@ -98,6 +98,11 @@ like(outcome(qw(ingest --model dark dark.png)), qr/\A3 .*a face model failed: .*
 is($node->safe_psql('postgres', 'SELECT (SELECT count(*) FROM frames), count(*) FROM frames_sources'),
 	'0|0', 'nothing has been stored');
 
+# Another processor may round a value the other way.
+my @shipped = split q{ }, (slurp_file("$ENV{FACEVW_PROJECT}/src/tools/models/dlib.model") =~ /^centre = (.*)/m)[0];
+my @printed = split q{ }, (outcome(qw(models centre)) =~ /\A0 centre = (.*)/)[0];
+is(scalar(grep { abs($printed[$_] - $shipped[$_]) <= 1 } keys @printed), 128, 'dlib\'s centre is the one that the client prints');
+
 # The centre lies near the first person, and the third is beyond the limit.
 write_file('own/colours.model', $good);
 write_file('own/colours.onnx', $weights);

@@ -7,12 +7,12 @@
 CREATE FUNCTION facevw_internal.stranger_scores(model text, width integer, other_width integer) RETURNS float8[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN model IS DISTINCT FROM 'dlib_face_recognition_resnet_model_v1' THEN NULL::float8[]
-            WHEN width >= 48 AND other_width >= 48 THEN '{0.8880, 0.9173, 0.9337, 0.9436}'
-            WHEN width >= 28 AND other_width >= 28 AND greatest(width, other_width) >= 48 THEN '{0.8895, 0.9185, 0.9347, 0.9444}'
-            WHEN width >= 28 AND other_width >= 28 THEN '{0.8914, 0.9206, 0.9365, 0.9455}'
-            WHEN greatest(width, other_width) >= 48 THEN '{0.8961, 0.9240, 0.9398, 0.9499}'
-            WHEN greatest(width, other_width) >= 28 THEN '{0.8983, 0.9265, 0.9419, 0.9521}'
-            ELSE '{0.9073, 0.9346, 0.9497, 0.9595}' END;
+            WHEN width >= 48 AND other_width >= 48 THEN '{0.8868, 0.9166, 0.9335, 0.9435}'
+            WHEN width >= 28 AND other_width >= 28 AND greatest(width, other_width) >= 48 THEN '{0.8884, 0.9179, 0.9348, 0.9445}'
+            WHEN width >= 28 AND other_width >= 28 THEN '{0.8906, 0.9200, 0.9360, 0.9451}'
+            WHEN greatest(width, other_width) >= 48 THEN '{0.8949, 0.9234, 0.9396, 0.9496}'
+            WHEN greatest(width, other_width) >= 28 THEN '{0.8975, 0.9259, 0.9413, 0.9518}'
+            ELSE '{0.9063, 0.9339, 0.9492, 0.9597}' END;
 COMMENT ON FUNCTION facevw_internal.stranger_scores IS 'internal: what strangers score under a model, or NULL if that is not known';
 
 -- The rate's logarithm runs straight between two measured scores, and on beyond the first and the last.

@@ -22,6 +22,7 @@
 	"  check             compares each file with its hash, and tries each model\n"                 \
 	"  install           downloads ONNX Runtime, the detector and the default model\n"             \
 	"  install PATH...   copies models from descriptors, or from folders of them\n"                \
+	"  centre            prints the centre of --model, as a line for its descriptor\n"              \
 	"  move              gives a table or a case the embeddings of --model\n"
 
 #define PIECE_BYTES (1 << 30)
@@ -211,6 +212,24 @@ inspect(const FvwModelOptions *given, bool tries)
 }
 
 static void
+print_centre(const FvwModelOptions *given)
+{
+	FvwModels *models = fvw_models_open(given);
+	const FvwRecogniser *recogniser = &models->finder.recogniser;
+	double centre[FVW_MAX_EMBEDDING_SIZE];
+	FVW_AUTO char *values = NULL;
+	FvwProblem problem;
+
+	fvw_models_choose(models, given->recogniser, NULL);
+	if (!fvw_measure_centre(recogniser, centre, &problem))
+		fvw_fatal("cannot use %s: %s", models->recogniser.file, problem.message);
+	for (int i = 0; i < recogniser->dimensions; i++)
+		fvw_append(&values, " %ld", lround(1000 * centre[i]));
+	fvw_say("centre =%s", values);
+	fvw_models_close(models);
+}
+
+static void
 move(
 	const FvwLogin *login, const char *table, const char *case_name, const FvwFootageOptions *given)
 {
@@ -255,6 +274,8 @@ fvw_models_command(int argc, char **argv)
 		failures = install_from(operands, &given.models);
 	else if (*operands != NULL)
 		fvw_usage_error(argv[0], "only \"install\" takes paths");
+	else if (strcmp(action, "centre") == 0)
+		print_centre(&given.models);
 	else if (strcmp(action, "move") == 0)
 		move(&login, table, case_name, &given);
 	else if (strcmp(action, "list") == 0 || strcmp(action, "check") == 0)
