@@ -22,7 +22,7 @@
 	"  check             compares each file with its hash, and tries each model\n"                 \
 	"  install           downloads ONNX Runtime, the detector and the default model\n"             \
 	"  install PATH...   copies models from descriptors, or from folders of them\n"                \
-	"  centre            prints the centre of --model, as a line for its descriptor\n"              \
+	"  centre            prints the centre of --model, as a line for its descriptor\n"             \
 	"  move              gives a table or a case the embeddings of --model\n"
 
 #define PIECE_BYTES (1 << 30)
