@@ -17,10 +17,16 @@ COMMENT ON FUNCTION refuse_change IS 'keeps the log append-only';
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON log
 EXECUTE FUNCTION refuse_change();
 
-CREATE FUNCTION new_entry(it cases, action text, purpose text DEFAULT NULL, summary jsonb DEFAULT NULL)
+CREATE FUNCTION new_entry(
+    it cases, action text, purpose text DEFAULT NULL, summary jsonb DEFAULT NULL, authorisation text DEFAULT NULL)
 RETURNS log LANGUAGE sql
-RETURN ROW(new_id('S'), it.case_id, clock_timestamp(), NULL, session_user, action, purpose, NULL, summary, '{}', NULL, NULL, NULL)::log;
+RETURN ROW(new_id('S'), it.case_id, clock_timestamp(), NULL, session_user, action, purpose, authorisation, summary, '{}', NULL, NULL, NULL)::log;
 COMMENT ON FUNCTION new_entry IS 'starts a log entry, which append finishes';
+
+CREATE FUNCTION subject(details jsonb, source_id bigint DEFAULT NULL, track_ids bigint[] DEFAULT NULL)
+RETURNS particulars LANGUAGE sql IMMUTABLE
+RETURN ROW(NULL, NULL, details, NULL, NULL, source_id, NULL, track_ids, NULL, NULL, NULL)::particulars;
+COMMENT ON FUNCTION subject IS 'an entry''s particulars, which are erased with this source or any of these tracks';
 
 CREATE FUNCTION append(new log, about particulars DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
@@ -51,13 +57,8 @@ COMMENT ON FUNCTION append IS 'finishes an entry, stores its particulars, and ch
 CREATE FUNCTION log_change(
     it cases, action text, details jsonb, source_id bigint DEFAULT NULL, track_ids bigint[] DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    about particulars;
 BEGIN
-    about.details := jsonb_strip_nulls(details);
-    about.source_id := source_id;
-    about.track_ids := track_ids;
-    PERFORM append(new_entry(it, action), about);
+    PERFORM append(new_entry(it, action), subject(jsonb_strip_nulls(details), source_id, track_ids));
 END $$;
 COMMENT ON FUNCTION log_change IS 'logs a change, with details that are erased with their subject';
 

@@ -14,12 +14,8 @@ CREATE FUNCTION head_of(of_case integer) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT string_agg(encode(digest, 'hex'), ',' ORDER BY digest) FROM tips WHERE case_id = of_case);
 COMMENT ON FUNCTION head_of IS 'the digests of a case''s newest entries';
 
-CREATE FUNCTION casework.log_head(case_name text) RETURNS text LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    it cases := find_case(case_name, '{auditor,manager}', false);
-BEGIN
-    RETURN head_of(it.case_id);
-END $$;
+CREATE FUNCTION casework.log_head(case_name text) RETURNS text LANGUAGE sql STABLE
+RETURN head_of((find_case(case_name, '{auditor,manager}', false)).case_id);
 COMMENT ON FUNCTION casework.log_head IS 'the digest that vouches for a case''s log so far; keep it elsewhere';
 
 CREATE FUNCTION casework.log_problems(case_name text, head text DEFAULT NULL)

@@ -80,6 +80,10 @@ CREATE FUNCTION true_start(s sources) RETURNS timestamptz LANGUAGE sql STABLE
 RETURN ((s.recording_start - clock_offset(s)) AT TIME ZONE 'UTC') + make_interval(secs => extract(epoch FROM s.clock_correction));
 COMMENT ON FUNCTION true_start IS 'when a source really starts';
 
+CREATE FUNCTION true_time(started_at timestamptz, seconds float8) RETURNS timestamptz LANGUAGE sql STABLE
+RETURN started_at + make_interval(secs => coalesce(seconds, 0));
+COMMENT ON FUNCTION true_time IS 'when a position in a source was recorded, given the source''s true start';
+
 -- A source may have an offset and no zone.
 CREATE FUNCTION local_time(moment timestamptz, zone text, otherwise interval DEFAULT '0') RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT to_char((moment AT TIME ZONE 'UTC') + ahead, 'YYYY-MM-DD HH24:MI:SS ') || offset_text(ahead) || coalesce(' ' || zone, '')

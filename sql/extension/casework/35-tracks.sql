@@ -119,7 +119,6 @@ DECLARE
     it cases := lock_case(case_name, '{investigator}');
     in_source bigint := (source_with_hash(it, sha256)).source_id;
     logged log := new_entry(it, 'add tracks');
-    about particulars;
     track_ids bigint[] := '{}';
 BEGIN
     IF sha256 IS NOT NULL AND (in_source IS NULL OR cardinality(faces) > 0) AND is_kept_out(it, encode(sha256, 'hex')) THEN
@@ -153,9 +152,7 @@ BEGIN
         PERFORM store_faces(it, in_source, track_ids, faces);
         PERFORM finish_tracks(it, track_ids, tracks);
     END IF;
-    about.source_id := in_source;
-    about.details := jsonb_build_object('source', source, 'sha256', encode(sha256, 'hex'), 'tracks', tracks);
-    PERFORM append(logged, about);
+    PERFORM append(logged, subject(jsonb_build_object('source', source, 'sha256', encode(sha256, 'hex'), 'tracks', tracks), in_source));
 END $$;
 COMMENT ON FUNCTION casework_internal.add_faces IS 'internal: casework.add_tracks, for faces with all that the client knows of them';
 

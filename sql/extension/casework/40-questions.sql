@@ -17,19 +17,14 @@ CREATE FUNCTION begin_question(case_name text, action text, purpose text, author
 RETURNS question LANGUAGE plpgsql AS $$
 DECLARE
     q question;
-    entry log;
-    about particulars;
 BEGIN
     q.it := find_case(case_name, '{investigator}');
     IF (q.it).kind IS NOT NULL AND (q.it).method IS NULL THEN
         q.it := lock_case(case_name, '{investigator}'); -- which adopts a restored case of 0.1.0
     END IF;
-    entry := new_entry(q.it, action, require_text(purpose, 'purpose'));
-    entry.authorisation := require_text(authorisation, 'authorisation reference');
-    PERFORM announce(entry, case_name);
-    about.details := '{}';
-    q.entry := entry;
-    q.about := about;
+    q.entry := new_entry(q.it, action, require_text(purpose, 'purpose'), NULL, require_text(authorisation, 'authorisation reference'));
+    q.about := subject('{}');
+    PERFORM announce(q.entry, case_name);
     RETURN q;
 END $$;
 COMMENT ON FUNCTION begin_question IS 'checks the right to ask, and tells the server log';
@@ -38,7 +33,6 @@ CREATE FUNCTION with_gallery(q question) RETURNS question LANGUAGE plpgsql STABL
 DECLARE
     it cases := (SELECT c FROM cases c WHERE case_id = (q.it).case_id);
     book codebooks := find_codebook(it.codebook);
-    entry log := q.entry;
 BEGIN
     IF it.tracks = 0 OR book.name IS NULL THEN
         PERFORM refuse('object_not_in_prerequisite_state',
@@ -48,13 +42,12 @@ BEGIN
     IF (q.about).details ->> 'probe_model' <> coalesce(it.model, '') THEN
         PERFORM facevw_internal.check_model(model_of(it), (q.about).details ->> 'probe_model');
     END IF;
-    entry.summary := jsonb_build_object(
+    q.entry.summary := jsonb_build_object(
         'codebook', book.name, 'tag', book.tag, 'codebook_digest', book.digest, 'method', book.method,
         'grid', CASE WHEN NOT book.global_index THEN book.grid END, 'case_tracks', it.tracks, 'model', it.model,
         'similarity_of', CASE it.kind WHEN 'image' THEN 'signatures' ELSE 'embeddings' END);
     q.it := it;
     q.book := book;
-    q.entry := entry;
     q.index_share := CASE WHEN it.kind = 'embedding' AND it.tracks > 1000 AND to_regclass('tracks_by_embedding_' || it.dimensions) IS NOT NULL
                           THEN share_of_index(it) END;
     RETURN with_details(q, jsonb_build_object(
@@ -63,11 +56,8 @@ END $$;
 COMMENT ON FUNCTION with_gallery IS 'finds the case''s codebook, and notes it for the log';
 
 CREATE FUNCTION with_details(q question, details jsonb) RETURNS question LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-    about particulars := q.about;
 BEGIN
-    about.details := about.details || jsonb_strip_nulls(details);
-    q.about := about;
+    q.about.details := (q.about).details || jsonb_strip_nulls(details);
     RETURN q;
 END $$;
 COMMENT ON FUNCTION with_details IS 'notes arguments for the log';
@@ -161,8 +151,8 @@ END $$;
 COMMENT ON FUNCTION with_probe_or_person IS 'with_probe, where the probe may also be a person';
 
 CREATE FUNCTION with_filters(
-    q question, source_names text[], cameras text[], locations text[], seen_from timestamptz,
-    seen_until timestamptz, source_metadata jsonb)
+    q question, source_names text[], cameras text[] DEFAULT NULL, locations text[] DEFAULT NULL,
+    seen_from timestamptz DEFAULT NULL, seen_until timestamptz DEFAULT NULL, source_metadata jsonb DEFAULT NULL)
 RETURNS question LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF num_nonnulls(source_names, cameras, locations, seen_from, seen_until, source_metadata) = 0 THEN
@@ -194,8 +184,8 @@ BEGIN ATOMIC
     WHERE num_nulls(t.mark) <> 0 -- with IS NULL, the planner would expect one row in 200
       AND (seen_from IS NULL AND seen_until IS NULL OR (
           SELECT s.started_at IS NULL
-              OR s.started_at + make_interval(secs => coalesce(t.end_seconds, 0)) >= coalesce(seen_from, '-infinity')
-                 AND s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)) <= coalesce(seen_until, 'infinity')
+              OR true_time(s.started_at, t.end_seconds) >= coalesce(seen_from, '-infinity')
+                 AND true_time(s.started_at, t.start_seconds) <= coalesce(seen_until, 'infinity')
           FROM sources s WHERE s.source_id = t.source_id));
 END;
 COMMENT ON FUNCTION passing_tracks IS 'the tracks of any case that overlap a span of time, and have no mark';

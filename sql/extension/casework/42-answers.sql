@@ -31,7 +31,7 @@ BEGIN
     q.results := ARRAY(
         SELECT ROW(logged.entry, listed.place, t.case_id, t.track_id, t.frame_id, listed.person, t.name, s.name,
                    s.sha256, s.camera, s.location, s.time_zone,
-                   s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)),
+                   true_time(s.started_at, t.start_seconds),
                    t.start_seconds, t.end_seconds, least(width(f.box), height(f.box)), t.hits, t.likeness, t.likeness,
                    CASE WHEN rate_from = 'model' THEN facevw_internal.model_fpir(
                        (q.it).model, t.likeness, probe_width, width(f.box)::integer, gallery_size)
@@ -45,8 +45,7 @@ BEGIN
                       FROM tracks WHERE track_id = listed.track_id OFFSET 0) t,
              LATERAL (SELECT * FROM sources WHERE source_id = t.source_id OFFSET 0) s,
              LATERAL (SELECT box, image_sha256 FROM frames WHERE frame_id = t.frame_id OFFSET 0) f);
-    logged.summary := logged.summary || jsonb_build_object('candidates', cardinality(q.results));
-    q.entry := logged;
+    q.entry.summary := logged.summary || jsonb_build_object('candidates', cardinality(q.results));
     RETURN q;
 END $$;
 COMMENT ON FUNCTION with_results IS 'scores the tracks that answer a question, and says where each was seen';
@@ -96,7 +95,7 @@ COMMENT ON FUNCTION find_search IS 'a logged question of a case in which the cal
 CREATE FUNCTION casework.show_search(search text) RETURNS SETOF casework.candidate
 LANGUAGE plpgsql STABLE ROWS 10 AS $$
 DECLARE
-    logged log := find_search(search, '{investigator,auditor,reader}');
+    logged log := find_search(search, seeing_duties());
     saved results[] := ARRAY(SELECT r FROM results r WHERE entry = search);
     details jsonb := (SELECT p.details FROM particulars p WHERE entry = search);
     kept bigint := cardinality(saved);
@@ -114,11 +113,8 @@ RETURNS TABLE (frame integer, seconds float8, image bytea) LANGUAGE plpgsql ROWS
 DECLARE
     q question := begin_question(case_name, 'show track', purpose, authorisation);
     id bigint := (find_track(q.it, track)).track_id;
-    about particulars;
-BEGIN
-    about.details := jsonb_build_object('track', track);
-    about.track_ids := ARRAY[id];
-    PERFORM append(q.entry, about);
+    BEGIN
+    PERFORM append(q.entry, subject(jsonb_build_object('track', track), track_ids => ARRAY[id]));
     RETURN QUERY SELECT f.frame, f.seconds, f.image FROM frames f WHERE f.track_id = id ORDER BY 1;
 END $$;
 COMMENT ON FUNCTION casework.show_track IS 'the pictures of a track; logged, since they can be searched elsewhere';

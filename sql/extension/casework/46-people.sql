@@ -30,7 +30,7 @@ BEGIN
         SELECT id FROM (SELECT DISTINCT unnest(track_ids)) listed (id),
                LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t,
                LATERAL (SELECT * FROM sources WHERE source_id = t.source_id OFFSET 0) s
-        ORDER BY s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)), s.name COLLATE "C", t.start_seconds, t.name);
+        ORDER BY true_time(s.started_at, t.start_seconds), s.name COLLATE "C", t.start_seconds, t.name);
 END $$;
 COMMENT ON FUNCTION in_order_of_time IS 'sorts tracks, and lists each once';
 
@@ -151,22 +151,14 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION casework.best_per_person IS 'a search that lists each person once, by the best track; logged';
 
-CREATE FUNCTION with_groups(q question, min_likeness float8, source_names text[]) RETURNS question
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    q := for_grouping(with_filters(with_gallery(q), source_names, NULL, NULL, NULL, NULL, NULL), min_likeness);
-    RETURN with_people(q, all_tracks(q));
-END $$;
-COMMENT ON FUNCTION with_groups IS 'with_people, for all tracks of these sources';
-
 -- This is a list for people to review, so it takes the threshold for finding.
 CREATE FUNCTION with_shared_people(q question, min_likeness float8, source text, other_source text) RETURNS question
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    in_one float8 := count_searched(with_filters(q, ARRAY[source], NULL, NULL, NULL, NULL, NULL));
+    in_one float8 := count_searched(with_filters(q, ARRAY[source]));
     pairs float8;
 BEGIN
-    q := with_filters(with_gallery(q), ARRAY[source, other_source], NULL, NULL, NULL, NULL, NULL);
+    q := with_filters(with_gallery(q), ARRAY[source, other_source]);
     pairs := in_one * (count_searched(q) - in_one);
     q := with_threshold(q, min_likeness, finding_rate(pairs), pairs, NULL);
     RETURN with_people(q, all_tracks(q), 2);
@@ -180,7 +172,8 @@ RETURNS SETOF casework.candidate LANGUAGE plpgsql AS $$
 DECLARE
     q question := begin_question(case_name, 'group tracks', purpose, authorisation);
 BEGIN
-    RETURN QUERY SELECT * FROM answer(with_groups(q, min_likeness, sources));
+    RETURN QUERY SELECT a.* FROM for_grouping(with_filters(with_gallery(q), sources), min_likeness) asked,
+                                 answer(with_people(asked, all_tracks(asked))) a;
 END $$;
 COMMENT ON FUNCTION casework.group_tracks IS 'the case''s tracks, grouped by person; logged';
 

@@ -73,16 +73,11 @@ END $$;
 COMMENT ON FUNCTION watch_probes IS 'all that a case''s watches are compared by';
 
 CREATE FUNCTION with_watch(q question, watched watches) RETURNS question LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    about particulars;
 BEGIN
     q := with_probe_or_person(with_gallery(q), watched.image, watched.embeddings, (SELECT name FROM tracks WHERE track_id = watched.track_id),
                               (SELECT label FROM persons WHERE person_id = watched.person_id));
-    q := with_details(q, jsonb_build_object('watch', watched.name, 'watch_authorisation', watched.authorisation));
-    about := q.about;
-    about.watch_id := watched.watch_id;
-    q.about := about;
-    RETURN q;
+    q.about.watch_id := watched.watch_id;
+    RETURN with_details(q, jsonb_build_object('watch', watched.name, 'watch_authorisation', watched.authorisation));
 END $$;
 COMMENT ON FUNCTION with_watch IS 'takes a watch as the probe';
 
@@ -132,12 +127,10 @@ COMMENT ON FUNCTION like_any IS 'those of the arrived tracks that reach a likene
 CREATE FUNCTION check_arrivals(it cases, track_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     q question;
-    about particulars;
     arrived probe[];
     checked record;
     watched watches;
     hit_ids bigint[];
-    logged log;
     watch_count integer := 0;
 BEGIN
     IF NOT EXISTS (SELECT FROM watches WHERE case_id = it.case_id) THEN
@@ -145,9 +138,8 @@ BEGIN
     END IF;
     arrived := ARRAY(SELECT ROW(id, NULL, CASE WHEN embedding IS NULL THEN signature END, embedding, NULL)::probe
                      FROM unnest(track_ids) id, LATERAL (SELECT * FROM tracks WHERE track_id = id OFFSET 0) t WHERE mark IS NULL);
-    about.details := '{}';
     q.it := it;
-    q.about := about;
+    q.about := subject('{}');
     FOR checked IN SELECT * FROM watch_thresholds(with_gallery(q), NULL) ORDER BY watch_id LOOP
         IF checked.bound IS NULL THEN
             PERFORM warn_unchecked(name) FROM watches WHERE watch_id = checked.watch_id;
@@ -157,10 +149,8 @@ BEGIN
         hit_ids := like_any(checked.probes, checked.bound, arrived);
         CONTINUE WHEN hit_ids = '{}';
         SELECT * INTO watched FROM watches WHERE watch_id = checked.watch_id;
-        logged := new_entry(it, 'watch hit', 'check new footage against a watch');
-        logged.authorisation := watched.authorisation;
-        PERFORM announce(logged, it.name);
-        q.entry := logged;
+        q.entry := new_entry(it, 'watch hit', 'check new footage against a watch', authorisation => watched.authorisation);
+        PERFORM announce(q.entry, it.name);
         PERFORM answer(with_hits(with_watch(q, watched), checked.bound,
                                  checked.rate * cardinality(arrived) * cardinality(checked.probes), hit_ids));
     END LOOP;
@@ -179,23 +169,21 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     checked bigint := last_checked(watched);
     news integer := cardinality(revisions) - width_bucket(checked, revisions);
-    about particulars;
+    newest bigint := revisions[cardinality(revisions)];
     hit_ids bigint[];
 BEGIN
     q := with_watch(q, watched);
     q := CASE WHEN bound IS NULL OR NOT (q.book).has_signatures THEN for_finding(q, bound) -- which says what is lacking
               ELSE with_details(q, jsonb_build_object('min_likeness', bound)) END;
-    about := q.about;
-    about.last_revision := revisions[cardinality(revisions)];
-    q.about := about;
+    q.about.last_revision := newest;
     -- Comparing a new track costs as much as 4 tracks of a scan, or 400 of the exact index.
     IF news < (q.it).tracks / (CASE WHEN q.index_share IS NULL THEN 4 ELSE 400 END) THEN
         hit_ids := ARRAY(SELECT track_id FROM tracks WHERE case_id = watched.case_id AND mark IS NULL
-                         AND greatest(revision, track_id) BETWEEN checked + 1 AND about.last_revision
+                         AND greatest(revision, track_id) BETWEEN checked + 1 AND newest
                          AND best_likeness(q.probes, embedding, signature) >= bound);
     ELSE
         hit_ids := ARRAY(SELECT id FROM unnest(alike(q)) id WHERE (
-            SELECT greatest(revision, track_id) BETWEEN checked + 1 AND about.last_revision FROM tracks WHERE track_id = id));
+            SELECT greatest(revision, track_id) BETWEEN checked + 1 AND newest FROM tracks WHERE track_id = id));
     END IF;
     RETURN with_hits(q, bound, rate * cardinality(q.probes) * news, hit_ids);
 END $$;

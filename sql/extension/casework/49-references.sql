@@ -162,12 +162,9 @@ END $$;
 COMMENT ON FUNCTION with_references IS 'with_results, for the people of a gallery; a result''s "track" is the person''s label';
 
 CREATE FUNCTION log_in_gallery(refs cases, q question) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
-DECLARE
-    logged log := new_entry(refs, 'search from case', (q.entry).purpose,
-                            jsonb_build_object('case', (q.it).name, 'search', (q.entry).entry));
 BEGIN
-    logged.authorisation := (q.entry).authorisation;
-    PERFORM append(logged);
+    PERFORM append(new_entry(refs, 'search from case', (q.entry).purpose,
+                             jsonb_build_object('case', (q.it).name, 'search', (q.entry).entry), (q.entry).authorisation));
 END $$;
 COMMENT ON FUNCTION log_in_gallery IS 'tells a gallery''s log who has searched it, from which case and why';
 

@@ -78,7 +78,7 @@ RETURNS TABLE (track text, source text, camera text, location text, seen_at time
                hold text, keep_until timestamptz, metadata text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT name, source, camera, location, started_at + make_interval(secs => coalesce(start_seconds, 0)),
+    SELECT name, source, camera, location, true_time(started_at, start_seconds),
            start_seconds, end_seconds, frames, added_at, hold, keep_until, metadata::text
     FROM (SELECT t.*, s.name AS source, camera, location, started_at
           FROM view_sources(of_case, only_source) s, LATERAL (SELECT * FROM tracks WHERE source_id = s.source_id OFFSET 0) t

@@ -13,7 +13,7 @@ RETURNS TABLE (person_id text, link text, is_disputed boolean, track text, sourc
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT l.person_id, l.link, l.is_disputed, t.name, s.name, s.camera, s.location,
-           s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)), t.start_seconds, t.end_seconds
+           true_time(s.started_at, t.start_seconds), t.start_seconds, t.end_seconds
     FROM links_of(of_case, CASE WHEN labels IS NOT NULL THEN ARRAY(SELECT person_id FROM persons_named(of_case, labels)) END,
                   CASE WHEN names IS NOT NULL THEN ARRAY(SELECT track_id FROM tracks_named(of_case, names)) END) l,
          LATERAL (SELECT * FROM tracks WHERE track_id = l.track_id OFFSET 0) t,
@@ -77,7 +77,7 @@ RETURNS TABLE (watch text, track text, outcome text, source text, camera text, l
 LANGUAGE sql STABLE ROWS 100
 BEGIN ATOMIC
     SELECT h.details ->> 'watch', t.name, coalesce(h.settled ->> 'outcome', 'waiting'), s.name, s.camera, s.location,
-           s.started_at + make_interval(secs => coalesce(t.start_seconds, 0)), t.start_seconds, t.end_seconds,
+           true_time(s.started_at, t.start_seconds), t.start_seconds, t.end_seconds,
            (h.result).likeness, (h.details -> 'min_likeness')::float8, (h.result).fpir, h.found_at, (h.result).entry,
            (h.result).place, l.actor, l.ended_at, h.settled ->> 'note'
     FROM (SELECT array_agg(track_id) FROM tracks_named(of_case, only_track) HAVING only_track IS NULL OR count(*) > 0) named (ids),

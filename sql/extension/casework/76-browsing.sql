@@ -53,7 +53,7 @@ BEGIN
         q := with_details(q, about_person(who));
         listed := (in_order_of_time(ARRAY(SELECT track_id FROM links_of(who.case_id, ARRAY[who.person_id]))))[skip + 1:skip + wanted];
     ELSIF source IS NOT NULL THEN
-        q := with_filters(q, ARRAY[source], NULL, NULL, NULL, NULL, NULL);
+        q := with_filters(q, ARRAY[source]);
         listed := ARRAY(SELECT track_id FROM tracks WHERE source_id = (q.source_ids)[1] ORDER BY start_seconds, track_id OFFSET skip LIMIT wanted);
     ELSIF marked THEN
         listed := ARRAY(SELECT track_id FROM tracks WHERE case_id = (q.it).case_id AND mark IS NOT NULL ORDER BY track_id OFFSET skip LIMIT wanted);
@@ -114,15 +114,13 @@ CREATE FUNCTION casework.show_source(
 RETURNS TABLE (path text, source_sha256 text, faces jsonb) LANGUAGE plpgsql ROWS 1 AS $$
 DECLARE
     q question := begin_question(case_name, 'show source', purpose, authorisation);
-    about particulars;
+    id bigint := find_source(q.it, source);
 BEGIN
-    about.source_id := find_source(q.it, source);
-    about.details := jsonb_build_object('source', source, 'from_seconds', from_seconds, 'to_seconds', to_seconds);
-    PERFORM append(q.entry, about);
+    PERFORM append(q.entry, subject(jsonb_build_object('source', source, 'from_seconds', from_seconds, 'to_seconds', to_seconds), id));
     RETURN QUERY SELECT s.name, encode(s.sha256, 'hex'), (
         SELECT coalesce(jsonb_agg(facevw_internal.sighting(t.name, f.stream, f.seconds, f.box) ORDER BY f.seconds), '[]')
         FROM tracks t, LATERAL (SELECT stream, seconds, box FROM frames WHERE track_id = t.track_id OFFSET 0) f
         WHERE t.source_id = s.source_id AND t.start_seconds <= to_seconds AND t.end_seconds >= from_seconds AND f.box IS NOT NULL)
-    FROM sources s WHERE s.source_id = about.source_id AND s.sha256 IS NOT NULL;
+    FROM sources s WHERE s.source_id = id AND s.sha256 IS NOT NULL;
 END $$;
 COMMENT ON FUNCTION casework.show_source IS 'what it takes to play a part of a source: its path, its hash and the faces there; logged';

@@ -12,10 +12,6 @@ CREATE FUNCTION play_time(seconds float8) RETURNS text LANGUAGE sql STABLE
 RETURN to_char(make_interval(secs => seconds), 'HH24:MI:SS.FF1');
 COMMENT ON FUNCTION play_time IS 'a position in a video';
 
-CREATE FUNCTION true_time(s sources, seconds float8) RETURNS timestamptz LANGUAGE sql STABLE
-RETURN s.started_at + make_interval(secs => coalesce(seconds, 0));
-COMMENT ON FUNCTION true_time IS 'when a position in a source was recorded, as far as is known now';
-
 CREATE FUNCTION camera_time(s sources, seconds float8) RETURNS text LANGUAGE sql STABLE
 RETURN to_char(s.recording_start + make_interval(secs => coalesce(seconds, 0)), 'YYYY-MM-DD HH24:MI:SS ')
        || coalesce(offset_text(s.utc_offset), s.time_zone);
@@ -28,7 +24,7 @@ RETURN concat(
     fact('Camera', s.camera), fact('Location', s.location), fact('Camera''s time', camera_time(s, start_seconds)),
     fact('Clock correction', CASE WHEN s.recording_start IS NOT NULL THEN format(
         '%s seconds; basis: %s', trim_scale(extract(epoch FROM s.clock_correction)), coalesce(s.correction_basis, 'none given')) END),
-    fact('True time', coalesce(local_time(true_time(s, start_seconds), s.time_zone, s.utc_offset), 'not known')));
+    fact('True time', coalesce(local_time(true_time(s.started_at, start_seconds), s.time_zone, s.utc_offset), 'not known')));
 COMMENT ON FUNCTION source_facts IS 'where and when a part of a source was recorded';
 
 CREATE FUNCTION probe_facts(details jsonb) RETURNS text LANGUAGE sql STABLE

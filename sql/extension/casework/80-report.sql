@@ -18,7 +18,7 @@ COMMENT ON FUNCTION source_of IS 'a candidate''s source as it is described now';
 
 CREATE FUNCTION changes_since(r results) RETURNS text LANGUAGE sql STABLE
 RETURN (SELECT nullif(concat_ws('; ',
-            CASE WHEN r.seen_at IS DISTINCT FROM true_time(s, r.start_seconds)
+            CASE WHEN r.seen_at IS DISTINCT FROM true_time(s.started_at, r.start_seconds)
                  THEN 'the time was ' || coalesce(local_time(r.seen_at, r.time_zone, s.utc_offset), 'not known') END,
             CASE WHEN r.camera IS DISTINCT FROM s.camera THEN 'the camera was ' || coalesce(r.camera, 'not known') END,
             CASE WHEN r.location IS DISTINCT FROM s.location THEN 'the location was ' || coalesce(r.location, 'not known') END,
@@ -66,7 +66,7 @@ BEGIN ATOMIC
     WITH mark AS (
         SELECT r.place, r.source, s.time_zone, seen.at AS seen_at,
                CASE WHEN count(seen.at) OVER () > 0 THEN extract(epoch FROM seen.at)::float8 ELSE r.start_seconds END AS at
-        FROM results r, source_of(r) s, true_time(s, r.start_seconds) seen (at) WHERE r.entry = search
+        FROM results r, source_of(r) s, true_time(s.started_at, r.start_seconds) seen (at) WHERE r.entry = search
     ), span AS (
         SELECT min(at) AS low, max(at) AS high, count(*) - count(at) AS untimed,
                CASE count(DISTINCT time_zone) WHEN 1 THEN min(time_zone) ELSE 'UTC' END AS zone,
@@ -101,13 +101,10 @@ COMMENT ON FUNCTION timeline IS 'when each source shows a candidate';
 CREATE FUNCTION log_printing(asked log, action text, details jsonb DEFAULT NULL) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     it cases := (SELECT c FROM cases c WHERE case_id = asked.case_id);
-    printing log := new_entry(it, action, asked.purpose, jsonb_build_object('search', asked.entry));
-    about particulars;
+    printing log := new_entry(it, action, asked.purpose, jsonb_build_object('search', asked.entry), asked.authorisation);
 BEGIN
-    printing.authorisation := asked.authorisation;
-    about.details := details;
     PERFORM announce(printing, it.name);
-    PERFORM append(printing, about);
+    PERFORM append(printing, subject(details));
 END $$;
 COMMENT ON FUNCTION log_printing IS 'logs that a question''s answer leaves the database as a page';
 
@@ -153,7 +150,7 @@ BEGIN
             || data_uri(about.image) || '"/></svg><figcaption>Probe</figcaption></figure>',
         timeline(search),
         coalesce((SELECT string_agg(candidate_card(r, logged.summary, about.image IS NOT NULL, hottest), ''
-                                    ORDER BY CASE logged.action WHEN 'appearances' THEN true_time(source_of(r), r.start_seconds) END, place)
+                                    ORDER BY CASE logged.action WHEN 'appearances' THEN true_time((source_of(r)).started_at, r.start_seconds) END, place)
                   FROM results r WHERE entry = search), '<p>None.</p>'),
         html(session_user), local_time(clock_timestamp(), 'UTC'), encode(logged.digest, 'hex')));
 END $$;

@@ -28,7 +28,7 @@ BEGIN ATOMIC
     SELECT ARRAY(
         SELECT ROW(row_number() OVER in_order, label, link, is_disputed, (t).track_id)::exhibit
         FROM chosen, parts_of(track_id)
-        WINDOW in_order AS (ORDER BY label COLLATE "C", true_time(s, (t).start_seconds), (s).name COLLATE "C", (t).start_seconds, (t).name)
+        WINDOW in_order AS (ORDER BY label COLLATE "C", true_time((s).started_at, (t).start_seconds), (s).name COLLATE "C", (t).start_seconds, (t).name)
         ORDER BY 1);
 END;
 COMMENT ON FUNCTION exhibits_of IS 'the tracks of a person or, for NULL, of all persons and all that review has confirmed';
@@ -41,7 +41,7 @@ COMMENT ON FUNCTION has_footage IS 'whether a frame can be cut from its source a
 CREATE FUNCTION timeline_table(exhibits exhibit[]) RETURNS json LANGUAGE sql STABLE
 RETURN (SELECT json_agg(line ORDER BY exhibit) FROM (
     SELECT e.number AS exhibit, e.person, e.link, e.is_disputed, (t).name AS track,
-           local_time(true_time(s, (t).start_seconds), (s).time_zone, (s).utc_offset) AS true_time, (s).camera, (s).location,
+           local_time(true_time((s).started_at, (t).start_seconds), (s).time_zone, (s).utc_offset) AS true_time, (s).camera, (s).location,
            camera_time(s, (t).start_seconds) AS camera_time, trim_scale(extract(epoch FROM (s).clock_correction)) AS clock_correction_seconds,
            (s).correction_basis, (s).name AS source, encode((s).sha256, 'hex') AS sha256, (t).start_seconds, (t).end_seconds,
            (f).seconds AS frame_seconds, has_footage(s, f) AS has_pictures

@@ -122,18 +122,17 @@ DECLARE
     s sources := (SELECT its FROM sources its WHERE its.source_id = stored.source_id);
     f frames := (SELECT its FROM frames its WHERE its.track_id = stored.track_id AND frame IN (0, its.frame) AND its.seconds IS NOT NULL
                  ORDER BY facevw_internal.frame_rank(its.image, its.quality, its.confidence, its.box) DESC, its.frame LIMIT 1);
-    about particulars;
+    details jsonb;
 BEGIN
     IF s.sha256 IS NOT NULL AND f.frame_id IS NOT NULL THEN
-        about.track_ids := ARRAY[stored.track_id];
-        about.details := jsonb_build_object(
+        details := jsonb_build_object(
             'case_name', case_name, 'track', track, 'frame', f.frame, 'seconds', f.seconds, 'stream', f.stream,
             'file', f.file, 'box_left', (f.box[1])[0], 'box_top', (f.box[1])[1], 'box_width', width(f.box),
             'box_height', height(f.box), 'image_sha256', encode(f.image_sha256, 'hex'), 'source', s.name,
             'sha256', encode(s.sha256, 'hex'), 'face_quality', f.quality, 'face_yaw', f.yaw,
             'margin', margin, 'log_entry', (q.entry).entry);
-        PERFORM append(q.entry, about);
-        RETURN QUERY SELECT s.name, encode(s.sha256, 'hex'), f.seconds, jsonb_pretty(about.details), f.stream;
+        PERFORM append(q.entry, subject(details, track_ids => ARRAY[stored.track_id]));
+        RETURN QUERY SELECT s.name, encode(s.sha256, 'hex'), f.seconds, jsonb_pretty(details), f.stream;
     END IF;
 END $$;
 COMMENT ON FUNCTION casework_internal.find_frame IS 'internal: a track''s ingested frame of that number, or for 0 its best; logged as an export';

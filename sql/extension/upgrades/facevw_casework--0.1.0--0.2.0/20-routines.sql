@@ -1,6 +1,6 @@
 -- These take another argument now, so they cannot be replaced in place.
 DROP FUNCTION casework.search, casework.appearances, casework.best_per_person, casework.companions, casework.watch,
-    casework.add_face;
+    casework.add_face, new_entry;
 DROP FUNCTION casework.describe_source, local_time CASCADE;
 
 -- These are internal, so nothing of a user's depends on them. The others are replaced in place.
