@@ -1,12 +1,12 @@
 #include "footage/clip.h"
 
 #include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 #include <libswscale/swscale.h>
 
 #include "base/standalone.h"
-#include "footage/container.h"
 
 #define TICKS_A_SECOND 90000
 

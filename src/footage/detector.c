@@ -10,7 +10,6 @@
 #include "footage/detector.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/arithmetic.h"
 #include "base/standalone.h"

@@ -44,19 +44,6 @@ find_cte(const PlannerInfo *root, const RangeTblEntry *entry)
 	elog(ERROR, "could not find CTE \"%s\"", entry->ctename);
 }
 
-static bool
-any_returns_set(const List *functions)
-{
-	ListCell *cell;
-
-	foreach (cell, functions)
-	{
-		if (expression_returns_set(((const RangeTblFunction *) lfirst(cell))->funcexpr))
-			return true;
-	}
-	return false;
-}
-
 bool
 fvw_has_at_most_one_row(PlannerInfo *root, RelOptInfo *relation)
 {
@@ -68,7 +55,7 @@ fvw_has_at_most_one_row(PlannerInfo *root, RelOptInfo *relation)
 	switch (entry->rtekind)
 	{
 		case RTE_FUNCTION:
-			return !any_returns_set(entry->functions);
+			return !expression_returns_set((Node *) entry->functions);
 		case RTE_SUBQUERY:
 			return !entry->inh && query_has_at_most_one_row(entry->subquery);
 		case RTE_CTE:

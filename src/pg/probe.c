@@ -30,12 +30,6 @@ static int next_place;
 
 PG_FUNCTION_INFO_V1(facevw_frame_query);
 
-static void *
-copy_varlena(const void *value)
-{
-	return DatumGetPointer(datumCopy(PointerGetDatum(value), false, -1));
-}
-
 static const Probe *
 recall(const Probe *wanted)
 {
@@ -68,8 +62,8 @@ remember(Probe probe)
 
 	MemoryContext outer = MemoryContextSwitchTo(probe.context);
 
-	probe.value = copy_varlena(probe.value);
-	probe.query = copy_varlena(probe.query);
+	probe.value = pg_detoast_datum_copy(probe.value);
+	probe.query = (FvwQuery *) PG_DETOAST_DATUM_COPY(PointerGetDatum(probe.query));
 	probe.forget = (MemoryContextCallback){forget, place};
 	MemoryContextSwitchTo(outer);
 	*place = probe;
@@ -86,7 +80,7 @@ fvw_encode_probe(FunctionCallInfo fcinfo, const FvwCachedCodebook *codebook, Fvw
 	const Probe *known = recall(&probe);
 
 	if (known != NULL)
-		PG_RETURN_POINTER(copy_varlena(known->query));
+		PG_RETURN_POINTER(PG_DETOAST_DATUM_COPY(PointerGetDatum(known->query)));
 
 	FvwEncoder encoder = fvw_encoder_begin(codebook);
 

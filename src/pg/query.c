@@ -93,12 +93,10 @@ read_weights(ArrayType *array, int word_count)
 	int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 
 	if (ARR_NDIM(array) > 1 || array_contains_nulls(array))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("weights must have one dimension and no nulls"));
+		fvw_fail(FVW_BAD_ARGUMENT, NULL, "weights must have one dimension and no nulls");
 	if (count != word_count)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("expected %d weights, not %d", word_count, count),
-			errhint("Give one weight for each word, and none for the tag."));
+		fvw_fail(FVW_BAD_ARGUMENT, "Give one weight for each word, and none for the tag.",
+			"expected %d weights, not %d", word_count, count);
 	return (const int32 *) ARR_DATA_PTR(array);
 }
 

@@ -2,7 +2,6 @@
 
 #include "pg/store.h"
 
-#include "access/detoast.h"
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"

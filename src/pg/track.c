@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "utils/builtins.h"
+#include "utils/datum.h"
 
 #include "pg/calls.h"
 #include "pg/encoder.h"
@@ -89,13 +90,6 @@ begin_track(FunctionCallInfo fcinfo, int32 min_rank)
 	return track;
 }
 
-static bool
-same_text(const text *left, const text *right)
-{
-	return VARSIZE_ANY_EXHDR(left) == VARSIZE_ANY_EXHDR(right) &&
-		   memcmp(VARDATA_ANY(left), VARDATA_ANY(right), VARSIZE_ANY_EXHDR(left)) == 0;
-}
-
 Datum
 facevw_track_step(PG_FUNCTION_ARGS)
 {
@@ -108,7 +102,8 @@ facevw_track_step(PG_FUNCTION_ARGS)
 			: 1;
 	Track *track = PG_ARGISNULL(STATE_ARGUMENT) ? begin_track(fcinfo, min_rank)
 												: (Track *) PG_GETARG_POINTER(STATE_ARGUMENT);
-	bool same_codebook = same_text(track->codebook_name, name);
+	bool same_codebook =
+		datum_image_eq(PointerGetDatum(track->codebook_name), PointerGetDatum(name), false, -1);
 
 	if (!same_codebook || min_rank != track->min_rank)
 		fvw_fail(FVW_BAD_ARGUMENT, "Give the same value for every frame, or add it to GROUP BY.",

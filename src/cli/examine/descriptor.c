@@ -8,7 +8,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/arithmetic.h"
 #include "base/host.h"
 #include "cli/support/file.h"
 #include "cli/support/text.h"

@@ -1,11 +1,9 @@
 #include "cli/server/frame_table.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "catalog/pg_type_d.h"
 
-#include "base/host.h"
 #include "cli/support/message.h"
 #include "cli/support/text.h"
 

@@ -9,12 +9,10 @@
 
 #include "index/exact/method.h"
 
-#include "access/htup_details.h"
-#include "catalog/pg_opclass.h"
 #include "catalog/pg_type.h"
 #include "commands/vacuum.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
-#include "utils/syscache.h"
 
 /* The planner costs an ordinary index scan before it sees that there can be none. */
 static void
@@ -49,14 +47,7 @@ refuse_options(Datum options, bool is_new)
 static bool
 validate_class(Oid class)
 {
-	HeapTuple row = SearchSysCache1(CLAOID, ObjectIdGetDatum(class));
-	bool is_valid;
-
-	if (!HeapTupleIsValid(row))
-		elog(ERROR, "cache lookup failed for operator class %u", class);
-	is_valid = ((Form_pg_opclass) GETSTRUCT(row))->opcintype == FLOAT4ARRAYOID;
-	ReleaseSysCache(row);
-	return is_valid;
+	return get_opclass_input_type(class) == FLOAT4ARRAYOID;
 }
 
 PG_FUNCTION_INFO_V1(facevw_index_handler);

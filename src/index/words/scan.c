@@ -19,7 +19,6 @@
 #include "pgstat.h"
 
 #include "index/position_set.h"
-#include "index/words/calls.h"
 #include "index/words/candidates.h"
 #include "index/words/scan.h"
 #include "pg/compat.h"

@@ -5,6 +5,8 @@
 
 #include "index/words/scored_rows.h"
 
+#include "base/host.h"
+
 #define ST_SORT sort_by_position
 #define ST_ELEMENT_TYPE FvwScoredRow
 #define ST_COMPARE(a, b) (((a)->position > (b)->position) - ((a)->position < (b)->position))
@@ -16,14 +18,10 @@
 void
 fvw_scored_rows_reserve(FvwScoredRows *list, Size more)
 {
-	Size bytes;
-
 	if (list->count + more <= list->capacity)
 		return;
 	list->capacity = pg_nextpower2_64(list->count + more);
-	bytes = list->capacity * sizeof(FvwScoredRow);
-	list->rows = list->rows != NULL ? repalloc_huge(list->rows, bytes)
-									: palloc_extended(bytes, MCXT_ALLOC_HUGE);
+	list->rows = fvw_realloc(list->rows, list->capacity * sizeof(FvwScoredRow));
 }
 
 void
