@@ -34,10 +34,13 @@ typedef struct FvwBystanders
 	int next_shot;
 } FvwBystanders;
 
-/* The clip is read twice: each picture is noted, the subject is followed, and each is blurred. */
-extern void fvw_bystanders_note(void *bystanders, FvwImage *picture, const FvwVideoFacts *facts);
+/*
+ * The clip is read twice: each picture is noted, the subject is followed, and each is blurred. The
+ * state is the FvwBystanders.
+ */
+extern void fvw_bystanders_note(void *state, FvwImage *picture, const FvwVideoFacts *facts);
 extern void fvw_bystanders_follow_subject(FvwBystanders *bystanders);
-extern void fvw_bystanders_blur(void *bystanders, FvwImage *picture, const FvwVideoFacts *facts);
+extern void fvw_bystanders_blur(void *state, FvwImage *picture, const FvwVideoFacts *facts);
 
 extern void fvw_bystanders_free(FvwBystanders *bystanders);
 
