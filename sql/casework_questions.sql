@@ -123,6 +123,12 @@ SELECT every(fpir = facevw_fpir(codebook, score, (SELECT facevw_similarity(signa
        min(fpir) < 1 AS tells_something
 FROM casework.search(:ask, embedding => embedding_of(1), cameras => '{G1}'),
      (SELECT codebook, max(score) AS score FROM facevw_calibration_store GROUP BY 1) calibration;
+-- Marked tracks are not searched, so they do not count, with a filter or without.
+BEGIN;
+SELECT count(casework.mark_track('theft', track, 'bystander')) > 0 AS marked FROM casework.tracks WHERE case_name = 'theft' AND camera IS DISTINCT FROM 'G1';
+SELECT ARRAY(SELECT fpir FROM casework.search(:ask, embedding => embedding_of(1)))
+     = ARRAY(SELECT fpir FROM casework.search(:ask, embedding => embedding_of(1), cameras => '{G1}')) AS same_rates;
+ROLLBACK;
 SELECT casework.verify_log('theft');
 
 -- Each case has its own model, length and codebook, and its answers do not follow any other case.

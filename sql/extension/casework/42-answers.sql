@@ -10,15 +10,12 @@ DECLARE
     score text := book.calibrated_score;
     rate_from text := CASE WHEN q.query IS NOT NULL THEN facevw_internal.rate_source(score, (q.it).model) END;
     probe_width integer := CASE rate_from WHEN 'model' THEN facevw_internal.face_width((q.about).image) END;
-    gallery_size bigint := (q.it).tracks;
+    gallery_size bigint;
     thresholds float8[];
     rates float8[];
 BEGIN
     IF rate_from IS NOT NULL THEN
-        IF q.source_ids IS NOT NULL THEN
-            gallery_size := greatest(count_searched(q), 1);
-        END IF;
-        gallery_size := gallery_size * coalesce(cardinality(q.probes), 1);
+        gallery_size := greatest(count_searched(q), 1) * coalesce(cardinality(q.probes), 1);
         logged.summary := logged.summary || jsonb_build_object(
             'fpir_from', rate_from, 'fpir_score', coalesce(score, 'similarity'), 'fpir_tracks', gallery_size);
     END IF;
