@@ -148,6 +148,13 @@ ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO measurer;
 SQL
 $node->safe_psql('copy', (run_command([ 'pg_dump', $node->connstr('old') ]))[0]);
 like(($node->psql('old', 'ALTER EXTENSION facevw_casework UPDATE'))[2], qr/ALTER EXTENSION facevw UPDATE first/, 'the core goes first');
+like(($node->psql('old', <<'SQL'))[2], qr/mine\(\) depends on/, q{an update stops rather than drop a user's routine});
+BEGIN;
+CREATE FUNCTION mine() RETURNS void RETURN casework.describe_source('a', 's');
+ALTER EXTENSION facevw UPDATE;
+ALTER EXTENSION facevw_casework UPDATE;
+SQL
+is($node->safe_psql('copy', q{BEGIN; SELECT count(*) FROM casework.browse('a', 'p', 'W-1'); ROLLBACK}), 30, 'browsing can be the first use of a restored case');
 $node->safe_psql('old', "ALTER EXTENSION $_ UPDATE") for @extensions;
 is(join(q{ }, (run_command([ 'pg_dump', $node->connstr('old') ]))[0] =~ /^GRANT SELECT ON TABLE (casework\S+) TO measurer/gm),
 	'casework.tracks', q{an administrator's grant is still dumped});

@@ -40,11 +40,12 @@ CREATE FUNCTION casework.browse(
 RETURNS SETOF casework.candidate LANGUAGE plpgsql ROWS 100 AS $$
 #variable_conflict use_variable
 DECLARE
-    q question := with_gallery(begin_question(case_name, 'browse', purpose, authorisation));
+    q question := begin_question(case_name, 'browse', purpose, authorisation);
     wanted integer := require_count(candidates);
     who persons;
     listed bigint[];
 BEGIN
+    q := with_gallery(q); -- in a later statement, which sees a case that begin_question has adopted
     IF num_nonnulls(person, source, nullif(marked, false)) > 1 OR (skip BETWEEN 0 AND 1e9) IS NOT TRUE THEN
         PERFORM refuse('invalid_parameter_value', 'this is no part of a case',
                        'Give at most one of person, source and marked, and a skip from 0 to 1e9.');
