@@ -243,6 +243,19 @@ def a_password_is_typed_once_or_comes_from_the_environment(desk: Desk) -> None:
 
 
 @step
+def a_silent_task_ends_when_its_tab_is_closed(desk: Desk) -> None:
+    parts = urlsplit(desk.serve("investigator"))
+    with desk.connect() as holder:
+        holder.execute("BEGIN; LOCK casework_store.cases")
+        tab = HTTPConnection(parts.netloc)
+        tab.request("POST", f"{parts.path}api/probe?case_name=demo", b"1")
+        until(lambda: desk.sql("SELECT 1 FROM pg_locks WHERE NOT granted"), "the task")
+        task = psutil.Process(desk.servers["investigator"][1].pid).children(recursive=True)[-1]
+        tab.close()
+        until(lambda: not psutil.pid_exists(task.pid) or task.status() == "zombie", "its end")
+
+
+@step
 def stopping_it_leaves_no_process_behind(desk: Desk) -> None:
     address = desk.serve("investigator")
     server = desk.servers["investigator"][1]

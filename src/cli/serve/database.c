@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/host.h"
 #include "cli/serve/routes.h"
 #include "cli/serve/statement.h"
 #include "cli/support/text.h"
@@ -86,11 +85,10 @@ reply_with_rows(PGconn *connection, PGresult *result, const char *more_members)
 	else
 	{
 		char *warned = json_dumps(warnings, JSON_COMPACT);
-		char *text = fvw_format("{%s\"warnings\":%s,\"rows\":%s}", more_members, warned,
+		FVW_AUTO char *text = fvw_format("{%s\"warnings\":%s,\"rows\":%s}", more_members, warned,
 			PQntuples(result) > 0 ? PQgetvalue(result, 0, 0) : "[]");
 
 		reply = fvw_reply_bytes(MHD_HTTP_OK, "application/json", text, strlen(text));
-		fvw_free(text);
 		free(warned);
 	}
 	PQclear(end);
@@ -137,12 +135,10 @@ fvw_get_session(FvwRequest *request)
 		fvw_json_name(PQdb(statement.connection)), "table", workbench->table, "has_folders",
 		*workbench->folders != NULL, "max_probe_bytes", (json_int_t) FVW_MAX_PROBE_BYTES,
 		"max_upload_bytes", (json_int_t) FVW_MAX_UPLOAD_BYTES);
-	char *dumped = json_dumps(session, JSON_COMPACT | JSON_EMBED),
-		 *members = fvw_format("%s,", dumped);
-	FvwReply reply = reply_with_rows(statement.connection, fvw_statement_run(&statement), members);
+	char *dumped = json_dumps(session, JSON_COMPACT | JSON_EMBED);
+	FVW_AUTO char *members = fvw_format("%s,", dumped);
 
-	fvw_free(members);
 	free(dumped);
 	json_decref(session);
-	return reply;
+	return reply_with_rows(statement.connection, fvw_statement_run(&statement), members);
 }

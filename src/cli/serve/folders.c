@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/host.h"
 #include "cli/serve/routes.h"
 #include "cli/support/text.h"
 #include "cli/support/walk.h"
@@ -13,12 +12,10 @@
 char *
 fvw_path_within(char *const *folders, const char *name)
 {
-	char *path = fvw_original_name(name != NULL ? name : ""), *real = realpath(path, NULL);
-	char *found = real != NULL && fvw_lies_in(folders, real) ? fvw_format("%s", real) : NULL;
+	FVW_AUTO char *path = fvw_original_name(name != NULL ? name : "");
+	char real[PATH_MAX];
 
-	free(real);
-	fvw_free(path);
-	return found;
+	return realpath(path, real) && fvw_lies_in(folders, real) ? fvw_format("%s", real) : NULL;
 }
 
 static int
@@ -45,15 +42,12 @@ FvwReply
 fvw_post_folder(FvwRequest *request)
 {
 	const char *wanted = fvw_text_in(request->body, "path"), *name;
-	char *path = fvw_path_within(request->workbench->folders, wanted);
-	GDir *folder = path != NULL ? g_dir_open(path, 0, NULL) : NULL;
+	FVW_AUTO char *path = fvw_path_within(request->workbench->folders, wanted);
+	g_autoptr(GDir) folder = path != NULL ? g_dir_open(path, 0, NULL) : NULL;
 
 	if (wanted != NULL && folder == NULL)
-	{
-		fvw_free(path);
 		return fvw_refuse(MHD_HTTP_FORBIDDEN, "Name it when you start facevw serve.",
 			"this is not a readable folder of yours");
-	}
 
 	json_t *entries = json_array();
 
@@ -61,13 +55,9 @@ fvw_post_folder(FvwRequest *request)
 		add_entry(entries, *each);
 	while (folder != NULL && (name = g_dir_read_name(folder)) != NULL)
 	{
-		char *whole = g_build_filename(path, name, NULL);
+		g_autofree char *whole = g_build_filename(path, name, NULL);
 
 		add_entry(entries, whole);
-		g_free(whole);
 	}
-	if (folder != NULL)
-		g_dir_close(folder);
-	fvw_free(path);
 	return fvw_reply_json(MHD_HTTP_OK, entries);
 }

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/host.h"
 #include "cli/serve/folders.h"
 #include "cli/serve/job.h"
 #include "cli/serve/routes.h"
@@ -42,8 +41,8 @@ reply_after(FvwJob *job, bool has_succeeded)
 FvwReply
 fvw_get_jobs(FvwRequest *request)
 {
-	char *path = fvw_format("%s/jobs", request->workbench->store);
-	GDir *folder = g_dir_open(path, 0, NULL);
+	FVW_AUTO char *path = fvw_format("%s/jobs", request->workbench->store);
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 	json_t *reports = json_array();
 	const char *id;
 	FvwJob job;
@@ -51,9 +50,6 @@ fvw_get_jobs(FvwRequest *request)
 	while (folder != NULL && (id = g_dir_read_name(folder)) != NULL)
 		if (fvw_job_open(&job, request->workbench, id))
 			json_array_append_new(reports, fvw_job_report(&job));
-	if (folder != NULL)
-		g_dir_close(folder);
-	fvw_free(path);
 	return fvw_reply_json(MHD_HTTP_OK, reports);
 }
 
@@ -82,12 +78,9 @@ fvw_open_upload(FvwRequest *request)
 static bool
 is_relative_name(const char *name)
 {
-	char *between = fvw_format("/%s/", name != NULL ? name : "");
-	bool is_relative =
-		!strstr(between, "//") && !strstr(between, "/./") && !strstr(between, "/../");
+	FVW_AUTO char *between = fvw_format("/%s/", name != NULL ? name : "");
 
-	fvw_free(between);
-	return is_relative;
+	return !strstr(between, "//") && !strstr(between, "/./") && !strstr(between, "/../");
 }
 
 /* A file gets its name only when it is whole and on the disk, and never takes another's place. */
@@ -103,18 +96,18 @@ fvw_post_upload(FvwRequest *request)
 	if (!open_job(&job, request))
 		return refuse_unknown();
 
-	char *path = fvw_format("%s/%s", job.uploads, name), *folder = g_path_get_dirname(path);
-	bool is_taken = access(path, F_OK) == 0;
+	FVW_AUTO char *path = fvw_format("%s/%s", job.uploads, name);
+	g_autofree char *folder = g_path_get_dirname(path);
 
-	errno = EEXIST;
-
-	FvwReply reply =
-		reply_after(&job, !is_taken && g_mkdir_with_parents(folder, 0700) == 0 &&
-							  fsync(request->file) == 0 && rename(request->file_path, path) == 0);
-
-	g_free(folder);
-	fvw_free(path);
-	return reply;
+	if (access(path, F_OK) == 0)
+	{
+		json_decref(job.record);
+		return fvw_refuse(MHD_HTTP_CONFLICT,
+			"Drop the folders that they are in, or drop them one at a time.",
+			"two of the files are named \"%s\"", name);
+	}
+	return reply_after(&job, g_mkdir_with_parents(folder, 0700) == 0 && fsync(request->file) == 0 &&
+								 rename(request->file_path, path) == 0);
 }
 
 FvwReply

@@ -1,10 +1,22 @@
 #include "cli/serve/process.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#include "base/host.h"
+
+#define OUTPUT_BLOCK_BYTES 65536
+
+/* What a reply waits for: more of its task's output, or the browser's leaving. */
+typedef struct Relay
+{
+	int output;
+	int socket;
+} Relay;
 
 pid_t
 fvw_fork_dependant(void)
@@ -51,6 +63,28 @@ static void __attribute__((noreturn)) run_task(const FvwRequest *request, FvwTas
 	_exit(FVW_EXIT_OK);
 }
 
+/* An error ends the connection, and with it this process and a task that has long been silent. */
+static ssize_t
+relay_output(void *state, uint64_t position, char *buffer, size_t size)
+{
+	const Relay *relay = state;
+	struct pollfd events[] = {{relay->output, POLLIN}, {relay->socket, POLLRDHUP}};
+
+	if (poll(events, 2, -1) < 0 || events[1].revents != 0)
+		return MHD_CONTENT_READER_END_WITH_ERROR;
+
+	ssize_t count = read(relay->output, buffer, size);
+
+	return count > 0 ? count : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void
+close_relay(void *relay)
+{
+	close(((Relay *) relay)->output);
+	fvw_free(relay);
+}
+
 FvwReply
 fvw_reply_with_task(const FvwRequest *request, FvwTask *task)
 {
@@ -66,6 +100,13 @@ fvw_reply_with_task(const FvwRequest *request, FvwTask *task)
 		run_task(request, task);
 	}
 	close(ends[1]);
-	return (FvwReply){
-		MHD_HTTP_OK, "text/plain; charset=utf-8", MHD_create_response_from_pipe(ends[0])};
+
+	Relay *relay = fvw_alloc(sizeof(Relay));
+
+	*relay = (Relay){
+		ends[0], MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+					 ->connect_fd};
+	return (FvwReply){MHD_HTTP_OK, "text/plain; charset=utf-8",
+		MHD_create_response_from_callback(
+			MHD_SIZE_UNKNOWN, OUTPUT_BLOCK_BYTES, relay_output, relay, close_relay)};
 }

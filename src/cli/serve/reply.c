@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
-#include "base/host.h"
 #include "cli/support/text.h"
 
 static const char *const headers[][2] = {
@@ -40,11 +39,9 @@ fvw_reply_json(unsigned status, json_t *value)
 json_t *
 fvw_json_name(const char *name)
 {
-	char *storable = fvw_storable(name, false);
-	json_t *value = json_string(storable);
+	FVW_AUTO char *storable = fvw_storable(name, false);
 
-	fvw_free(storable);
-	return value;
+	return json_string(storable);
 }
 
 FvwReply
@@ -53,13 +50,11 @@ fvw_refuse(unsigned status, const char *hint, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	char *message = fvw_vformat(format, arguments);
+	FVW_AUTO char *message = fvw_vformat(format, arguments);
 	va_end(arguments);
 
-	json_t *problem = json_pack("{s:o, s:s*}", "message", fvw_json_name(message), "hint", hint);
-
-	fvw_free(message);
-	return fvw_reply_json(status, problem);
+	return fvw_reply_json(
+		status, json_pack("{s:o, s:s*}", "message", fvw_json_name(message), "hint", hint));
 }
 
 enum MHD_Result

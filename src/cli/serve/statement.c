@@ -136,7 +136,7 @@ fvw_statement_select(FvwStatement *statement, const char *view, json_t *selectio
 PGresult *
 fvw_statement_run(FvwStatement *statement)
 {
-	char *sql =
+	FVW_AUTO char *sql =
 		fvw_format("SELECT coalesce(json_agg(rows.*), '[]') FROM (%s) rows", statement->sql);
 	PGresult *result = statement->is_malformed
 						   ? NULL
@@ -146,6 +146,5 @@ fvw_statement_run(FvwStatement *statement)
 	for (int i = 0; i < statement->count; i++)
 		fvw_free(statement->values[i]);
 	fvw_free(statement->sql);
-	fvw_free(sql);
 	return result;
 }
