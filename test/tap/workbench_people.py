@@ -83,12 +83,13 @@ def split_a_track(desk: Desk) -> None:
 @step
 def dismiss_and_restore_by_keys(desk: Desk) -> None:
     page = desk.visit("investigator", "people")
-    page.run("all('.tile a')[2].focus()")
-    page.keys(Keys.RIGHT)
+    page.keys("f")
+    page.keys(Keys.RIGHT * 3)
     person = page.run("return document.activeElement.querySelector('bdi').innerText")
     same(person, page.texts(".tile bdi")[3])
     tracks = desk.sql("SELECT track FROM casework.timelines WHERE person = %s ORDER BY 1", person)
     page.keys("x", "a", Keys.TAB, Keys.ENTER)
+    page.see(f"Dismiss {len(tracks)} tracks", "h2")
     page.press("Dismiss")
     same(desk.sql("SELECT track FROM casework.marks WHERE mark = 'bystander' ORDER BY 1"), tracks)
     assert person not in page.texts(".tile bdi")
@@ -112,6 +113,17 @@ def a_timeline_crosses_the_cameras(desk: Desk) -> None:
         links(desk, "Subject A"),
         [("Gate", "investigator"), ("Door", "confirmed"), ("Till", "suggested")],
     )
+
+
+@step
+def a_timeline_plays_to_a_frame_with_a_box_and_tells_its_true_time(desk: Desk) -> None:
+    desk.sql("""UPDATE casework_store.tracks SET start_seconds = start_seconds - 2 WHERE name = (
+        SELECT track FROM casework.timelines WHERE person = 'Subject A' AND camera = 'Door')""")
+    page = desk.visit("investigator", "person", person="Subject A")
+    page.wait("all('.lane button')")[1].click()
+    page.wait("all('output')[0]?.innerText && all('.player .primary')[0].innerText === 'Play'")
+    same(page.run("return all('rect.subject:not(.estimated)').length"), 1)
+    same(page.texts("h2 small"), [f"2024-07-01 18:12:{page.texts('output')[0][2:4]} GMT+2"])
 
 
 @step
@@ -174,6 +186,17 @@ def a_long_wall_loads_as_it_scrolls_and_can_be_grouped(desk: Desk) -> None:
     assert len(page.texts(".tile")) < 200
     page.wait("(all('.more')[0].scrollIntoView(), all('.tile').length === 200)")
     same(page.run("return new Set(all('.tile input').map((e) => e.ariaLabel)).size"), 200)
+
+    # After a change, the wall is where it was.
+    last = page.run("return all('.tile input').at(-1).ariaLabel")
+    page.press(last)
+    position = page.run("return scrollY")
+    page.keys("a", Keys.ENTER)
+    page.keys("Last", Keys.ENTER)
+    page.wait("all('.tile').length === 200 && all('.tile bdi')[0].innerText === 'Last'")
+    assert abs(page.run("return scrollY") - position) < 100
+    desk.sql("SELECT casework.erase_person('crowd', 'Last', 'Test')", login="manager")
+
     desk.form("Group the tracks", {}, "Group")
     page.wait("(all('.more')[0].scrollIntoView(), all('.tile').length === 100)")
     same(set(page.texts(".tile small")), {"2 tracks"})

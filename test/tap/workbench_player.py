@@ -160,6 +160,12 @@ def box_a_missed_face_by_keys(desk: Desk) -> None:
 
 
 @step
+def a_photo_has_nothing_to_play(desk: Desk) -> None:
+    page = desk.visit("investigator", "source", "custody", source=desk.source("130.jpg"))
+    page.wait("all('rect.subject').length === 1 && !all('.player .primary')[0].checkVisibility()")
+
+
+@step
 def a_moved_source_is_found_in_a_named_folder(desk: Desk) -> None:
     source = add_file(desk, desk.folder / "old/moved.mp4", 22)
     Path(source).parent.rename(desk.folder / "new")

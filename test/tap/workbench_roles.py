@@ -81,11 +81,13 @@ def a_reviewer_steps_through_the_frames_and_zooms_both_faces(desk: Desk) -> None
 def a_reviewer_observes_decides_and_amends(desk: Desk) -> None:
     page = start_reviewing(desk, "reviewer_1")
     first = ticket(page)
-    page.keys("o")
+    page.keys("s", "o")
+    assert page.run("""const faces = document.querySelectorAll(".pane")[1].getBoundingClientRect();
+        return dialogs[0].getBoundingClientRect().left > faces.right"""), "the faces are covered"
     page.keys("ears", Keys.TAB, AWKWARD, Keys.ENTER)
     page.wait("dialogs.length === 0")
     same(page.texts("aside li"), [f"ears: {AWKWARD}"])
-    page.keys("s")
+    page.run("all('main')[0].focus()")
     same(first_verdicts(desk), [])
     page.keys(Keys.ENTER)
     second = ticket(page, first)

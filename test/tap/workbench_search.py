@@ -79,6 +79,7 @@ def filter_by_camera_place_and_time(desk: Desk) -> None:
     page.drop(ONE_FACE)
     search = answer(desk)
     same(set(results(desk, search, "camera")), {"Gate"})
+    page.see("Only this was searched: Gate.", ".caution")
 
     for label in "Gate", "Shop", "Search again":
         page.press(label, ".panel")
@@ -90,6 +91,7 @@ def filter_by_camera_place_and_time(desk: Desk) -> None:
     page.press("Search again")
     search = answer(desk, search)
     same(set(results(desk, search, "camera")), {"Platform"})
+    page.see("searched: from 2024-07-01 18:02:00 GMT+2; until 2024-07-01 18:03:00 GMT+2.")
 
     page.driver.refresh()
     same(answer(desk), search)
@@ -110,6 +112,23 @@ def pick_one_of_several_faces(desk: Desk) -> None:
         best.append(results(desk, search, "similarity > 0.98")[:3].count(True))
     # Two of the three people pass two cameras each, and the third is in no video.
     same(sorted(best), [0, 2, 2])
+
+
+@step
+def a_double_click_is_one_search(desk: Desk) -> None:
+    count = "SELECT count(*) FROM casework.searches"
+    [before] = desk.sql(count)
+    page = desk.visit("investigator", "search")
+    page.drop(THREE_FACES)
+    page.see("Pick the one")
+    click = "all('.choices button')[0].dispatchEvent(new MouseEvent('click', {detail: %d}));"
+    # An impatient click comes while the search runs, and a double click may end after it.
+    page.run(click % 1 + click % 1)
+    answer(desk)
+    page.run(click % 2)
+    page.press("Watches")
+    page.see("Watches", "h1")
+    same(desk.sql(count), [before + 1])
 
 
 @step

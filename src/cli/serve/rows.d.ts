@@ -72,6 +72,7 @@ interface Views {
     correction_basis: string | null;
   };
   tracks: Kept & Placed & { frames: number };
+  frames: { seconds: number | null };
   persons: {
     person: string;
     confirmed_tracks: number;

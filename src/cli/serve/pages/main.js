@@ -47,6 +47,12 @@ const SCREENS = [
   { name: "log", show: logScreen, duties: ["manager", "auditor"], title: "Log" },
 ];
 
+const STATES = {
+  open: null,
+  closed: "This case is closed, so nothing can be added or searched. A manager can reopen it.",
+  erased: "This case has been erased. Its faces and answers are gone, and its log remains.",
+};
+
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const side = /** @type {HTMLElement} */ (document.getElementById("side"));
 
@@ -129,7 +135,10 @@ async function currentScreen(signal) {
   document.title = [screen?.title, it?.name, "facevw"].filter(Boolean).join(" · ");
   if (who.table) return galleryScreen({ session: who, values, signal });
   if (!values.case) return casesScreen(all, who);
-  if (it && screen) return screen.show(it, { session: who, values, signal });
+  if (it && screen) {
+    const state = STATES[it.row.state];
+    return [state && h("p", "caution", state), await screen.show(it, { session: who, values, signal })];
+  }
   return empty(
     "This page is not among yours",
     "Your duties do not cover it, or the case does not exist.",
@@ -156,6 +165,8 @@ async function show(isNewPlace) {
   if (signal.aborted) return;
   const position = isNewPlace ? 0 : scrollY;
   fill(main, content);
+  // A long list starts again with its first page, and needs room until it has loaded as far as it was.
+  main.style.setProperty("--reached", `${position}px`);
   main.ariaBusy = "false";
   scrollTo(0, position);
   if (!document.querySelector("dialog[open]")) main.focus({ preventScroll: true });
@@ -173,6 +184,12 @@ const openScreen = (index) => () => {
   if (link instanceof HTMLAnchorElement) go(link.hash);
 };
 
+function focusFirstFaceInSight() {
+  const faces = [...main.querySelectorAll(":is(.wall, .candidates) > *")];
+  const control = faces.find((each) => each.getBoundingClientRect().top >= 0)?.querySelector("a, button");
+  if (control instanceof HTMLElement) control.focus();
+}
+
 // This also comes when only the address's fragment changes.
 addEventListener("popstate", () => show(true));
 addEventListener("refresh", () => show(false));
@@ -184,8 +201,11 @@ for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event
 
 onKeys(main, {
   "?": showHelp,
+  f: focusFirstFaceInSight,
   a: () => /** @type {HTMLElement | null} */ (main.querySelector(".selection button"))?.focus(),
   ...Object.fromEntries(SCREENS.map((_, index) => [index + 1, openScreen(index)])),
 });
+// Another tab may have started or closed a job.
+addEventListener("focus", showJobs);
 show(true);
 showJobs();

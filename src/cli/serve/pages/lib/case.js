@@ -102,7 +102,7 @@ export class Case {
     const { purpose, authorisation } = this.statedGrounds ?? {};
     await ask({
       title: "Why are you looking?",
-      text: "Every search, and every picture that you are shown, is logged with these. They cannot be erased, so keep personal data out of them.",
+      text: "Every search, and every look at the case’s people and footage, is logged with these. They cannot be erased, so keep personal data out of them.",
       fields: [
         { name: "purpose", label: "Purpose", value: purpose, required: true },
         {

@@ -70,8 +70,8 @@ export function spanning(element, start, end) {
 }
 
 /**
- * It ignores clicks while its action runs, so that nothing is logged twice. It is not disabled,
- * since that would take the keyboard's focus away.
+ * It ignores clicks while its action runs, and the second half of a double click, so that nothing
+ * is logged twice. It is not disabled, since that would take the keyboard's focus away.
  * @param {Child} label
  * @param {() => unknown} action
  * @param {Attributes | string} [attributes]
@@ -79,8 +79,8 @@ export function spanning(element, start, end) {
 export function button(label, action, attributes = {}) {
   const made = h("button", attributes, label);
   made.type = "button";
-  made.addEventListener("click", async () => {
-    if (made.ariaBusy) return;
+  made.addEventListener("click", async ({ detail: clicks }) => {
+    if (made.ariaBusy || clicks > 1) return;
     made.ariaBusy = "true";
     try {
       await action();

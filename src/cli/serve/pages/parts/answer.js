@@ -25,6 +25,23 @@ export function titleOf(asked) {
 }
 
 /**
+ * Whoever reads an answer must know that it covers only a part of the case.
+ * @param {Views["searches"]} asked
+ */
+function scopeOf(asked) {
+  const given = JSON.parse(asked.arguments ?? "{}");
+  const limits = [
+    given.sources && counted(given.sources, "source"),
+    given.cameras?.join(" or "),
+    given.locations?.join(" or "),
+    given.seen_from && `from ${moment(given.seen_from)}`,
+    given.seen_until && `until ${moment(given.seen_until)}`,
+    given.source_metadata && `sources with ${JSON.stringify(given.source_metadata)}`,
+  ].filter(Boolean);
+  return limits.length > 0 && h("strong", {}, `Only this was searched: ${limits.join("; ")}. `);
+}
+
+/**
  * Asks a question, and goes to its answer.
  * @param {Case} it
  * @param {string} question
@@ -188,6 +205,7 @@ export async function answer(it, asked, probe) {
     h(
       "p",
       "caution",
+      scopeOf(asked),
       caveat(first[0]),
       asked.expected_strangers !== null &&
         ` Expect about ${Number(asked.expected_strangers.toPrecision(2))} of these tracks to be strangers’.`,

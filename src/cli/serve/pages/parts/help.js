@@ -6,6 +6,7 @@ import { dialog } from "./dialog.js";
 const KEYS = {
   Anywhere: { "1 to 9": "The screens, from the top", "?": "This list", Esc: "Close a dialog" },
   "Walls and candidates": {
+    F: "Go to the faces",
     Arrows: "Move",
     Enter: "Open, or play",
     X: "Select",

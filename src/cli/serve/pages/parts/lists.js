@@ -13,19 +13,23 @@ const TABLE_PAGE = 100;
 export async function moreOnScroll(loadPage) {
   const end = h("div", "more");
   const watcher = new IntersectionObserver(([seen]) => seen.isIntersecting && loadMore(), {
-    rootMargin: "600px",
+    // After a refresh the end may lie far above the window.
+    rootMargin: "10000000px 0px 600px",
   });
+  async function load() {
+    if (end.classList.toggle("unfinished", await loadPage())) watcher.observe(end);
+  }
   async function loadMore() {
     watcher.disconnect();
     fill(end, "Loading…");
     try {
-      if (await loadPage()) watcher.observe(end);
+      await load();
       fill(end);
     } catch (problem) {
       fill(end, !(problem instanceof Cancelled) && problemText(problem), button("Load more", loadMore));
     }
   }
-  if (await loadPage()) watcher.observe(end);
+  await load();
   return end;
 }
 

@@ -3,7 +3,7 @@
 import { refresh } from "../lib/address.js";
 import { Problem } from "../lib/api.js";
 import { button, facts, fill, h, picture, svg } from "../lib/dom.js";
-import { fileName, playTime, whenSeen, whereSeen } from "../lib/format.js";
+import { fileName, moment, playTime, whereSeen } from "../lib/format.js";
 import { onKeys } from "../lib/keys.js";
 import { addBoxedFace, drawBox } from "./boxing.js";
 import { dialog } from "./dialog.js";
@@ -25,6 +25,7 @@ export class Player {
   #status = h("div", "status");
   #clock = h("output", { "aria-label": "Time in the source", "aria-live": "off" });
   #playButton = button("Play", () => void this.#toggle(), "primary");
+  #motion = h("span", "motion");
   /** Each new command ends the one before it. */
   #command = 0;
   #isPlaying = false;
@@ -60,24 +61,22 @@ export class Player {
     );
     const [back, forward] = [() => void this.#step(-1), () => void this.#step(1)];
     const boxButton = it && button("Box a missed face", () => this.#boxFace(it), { title: "B" });
+    this.#motion.append(
+      this.#playButton,
+      // Every click counts here, however fast they come.
+      h("button", { onclick: back, "aria-label": "Previous frame", title: "←" }, "◀"),
+      h("button", { onclick: forward, "aria-label": "Next frame", title: "→" }, "▶"),
+      this.#clock,
+    );
     this.element = h(
       "div",
       "player",
       stage,
-      h(
-        "div",
-        "actions",
-        this.#playButton,
-        button("◀", back, { "aria-label": "Previous frame", title: "←" }),
-        button("▶", forward, { "aria-label": "Next frame", title: "→" }),
-        this.#clock,
-        controls,
-        boxButton,
-      ),
+      h("div", "actions", this.#motion, controls, boxButton),
       h(
         "small",
         {},
-        "A solid box is a stored frame. A dashed one is estimated, and may stray. Scroll to zoom; L lightens.",
+        "Dashed boxes are estimated. A face may have no box as it comes and goes. Scroll to zoom; L lightens.",
       ),
     );
     onKeys(
@@ -164,6 +163,7 @@ export class Player {
     fill(this.#status, h("p", {}, "Checking the file, and reading its frames…"));
     const frame = (await reel.from(seconds - TOLERANCE)) ?? (await reel.before(seconds));
     if (!frame) throw new Problem({ message: "the source has no picture here" });
+    reel.isStill().then((isStill) => (this.#motion.hidden = isStill));
     await this.#show(frame, isCurrent);
     return reel;
   }
@@ -248,7 +248,9 @@ export class Player {
  * @param {string | null} [probe] Its picture.
  */
 export async function playCandidate(it, candidate, probe) {
-  const { track, source, sha256 } = candidate;
+  const { track, source, sha256, seen_at: seenAt } = candidate;
+  const start = candidate.start_seconds ?? 0;
+  const trueTime = h("small");
   const grounds = await it?.grounds();
   const exportButton = button(
     "Export",
@@ -261,13 +263,14 @@ export async function playCandidate(it, candidate, probe) {
   /** @type {Player | undefined} */
   let player;
   await dialog(
-    [whereSeen(candidate), " ", h("small", {}, whenSeen(candidate))],
+    [whereSeen(candidate), " ", trueTime],
     (signal) => {
       player = new Player(it, { case_name: it?.name, ...grounds, source, sha256, track }, signal, [
         h("span", "spacer"),
         exportButton,
       ]);
-      player.introduce(candidate.seconds ?? candidate.start_seconds ?? 0);
+      player.onFrame = (seconds) => fill(trueTime, seenAt && moment(Date.parse(seenAt) + 1000 * (seconds - start)));
+      player.introduce(candidate.seconds ?? start);
       return h(
         "div",
         "playing",

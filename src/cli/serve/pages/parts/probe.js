@@ -20,6 +20,8 @@ const SMALLEST_FACE = "8";
 export function probePicker({ session, signal }, caseName, earlier, search) {
   const found = h("div", { class: "found", "aria-live": "polite" });
   let reading = new AbortController();
+  /** @type {Face | null} */
+  let sought = null;
   signal.addEventListener("abort", () => reading.abort());
 
   /**
@@ -27,9 +29,12 @@ export function probePicker({ session, signal }, caseName, earlier, search) {
    * @param {Face} face
    */
   async function choose(probe, face) {
+    // The face gets a new button, which does not know that its search is running.
+    if (face === sought) return;
+    sought = face;
     probe.chosen = face;
     show(probe);
-    await search(probe, face);
+    await search(probe, face).finally(() => (sought = null));
   }
 
   /** @param {Probe} probe */

@@ -119,6 +119,12 @@ export class Reel {
     }
   }
 
+  /** Whether the source is a photo. A failure shows when frames are needed. */
+  async isStill() {
+    await this.#loading?.catch(() => {});
+    return this.#frames.length === 1 && this.next === null && !this.hasEarlier;
+  }
+
   /**
    * Fetches what follows before playing runs out of frames. A failure shows when they are needed.
    * @param {number} seconds

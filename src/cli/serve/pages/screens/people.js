@@ -58,10 +58,14 @@ async function tracksOf(it, chosen) {
 async function everybody(it) {
   const faces = await wall(it, {}, personTile, (chosen) => [
     formButton(chosen.length > 1 ? "Merge" : "Label", () => labelling(it, chosen), "primary"),
-    formButton(
-      "Dismiss",
-      dismissal(it, () => tracksOf(it, chosen)),
-    ),
+    formButton("Dismiss", {
+      ...dismissal(it, () => tracksOf(it, chosen)),
+      // One face stands for a whole group, which may hold somebody else too.
+      title: `Dismiss ${counted(
+        chosen.reduce((sum, each) => sum + (each.person_tracks ?? 1), 0),
+        "track",
+      )}`,
+    }),
   ]);
   return faces
     ? [h("p", "muted", "Groups are suggestions: one person may have several, and one may hold several people."), faces]

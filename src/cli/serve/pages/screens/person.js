@@ -88,6 +88,21 @@ const renameButton = (it, person) =>
   );
 
 /**
+ * A track may begin seconds before its first stored frame, and has no box until then.
+ * @param {Case} it
+ * @param {Views["timelines"]} row
+ */
+async function playTrack(it, row) {
+  const [first] = await it.view("frames", {
+    columns: ["seconds"],
+    where: [["track", "=", row.track]],
+    order: { seconds: "asc" },
+    limit: 1,
+  });
+  await playCandidate(it, { ...row, ...first });
+}
+
+/**
  * @param {Case} it
  * @param {import("../lib/case.js").Visit} visit
  */
@@ -136,7 +151,7 @@ export async function personScreen(it, { values: { person: label = "" } }) {
               {},
               ["confirmed", "investigator", "suggested"].map((word) => [" ", badge(word)]),
             ),
-            timeline(rows, it.mayInvestigate && ((row) => playCandidate(it, row))),
+            timeline(rows, it.mayInvestigate && ((row) => playTrack(it, row))),
           ),
           section(`Tracks (${rows.length})`, null, tracks),
         ],

@@ -111,7 +111,8 @@ function verdictForm(ticket, earlier, next) {
   form.append(submit);
   form.addEventListener("submit", (event) => (event.preventDefault(), submit.click()));
   const choose = (/** @type {HTMLInputElement} */ input) => () => (input.click(), submit.focus());
-  return { form, keys: Object.fromEntries(choices.map((input) => [input.value[0], choose(input)])) };
+  const keys = Object.fromEntries(choices.map((input) => [input.value[0], choose(input)]));
+  return { form, keys: { ...keys, Enter: () => submit.click() } };
 }
 
 /**

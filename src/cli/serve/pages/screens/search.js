@@ -95,6 +95,11 @@ async function filterForm(it, asked) {
     ),
     time("seen_from", "Seen from"),
     time("seen_until", "Seen until"),
+    h(
+      "small",
+      {},
+      `Times in ${Intl.DateTimeFormat().resolvedOptions().timeZone}. A source without a start always passes.`,
+    ),
   );
   const galleries = grants.map((row) => row.gallery);
   const form = h(

@@ -1,7 +1,7 @@
 // One source: what is known of it, the footage itself, and its tracks.
 
 import { refresh } from "../lib/address.js";
-import { badge, empty, facts, h, heading, section } from "../lib/dom.js";
+import { badge, empty, facts, fill, h, heading, section } from "../lib/dom.js";
 import { counted, fileName, moment, playTime } from "../lib/format.js";
 import { sourceForm } from "../parts/clocks.js";
 import { coverageBar, durationOf, examinationsOf } from "../parts/coverage.js";
@@ -25,7 +25,6 @@ async function viewer(it, row, { values, signal }) {
   const duration = durationOf(row);
   const slider = h("input", {
     type: "range",
-    class: "spacer",
     min: 0,
     max: duration,
     step: 0.1,
@@ -39,11 +38,12 @@ async function viewer(it, row, { values, signal }) {
     class: "short",
     title: "A file may hold several videos or pictures",
   });
+  const trueTime = h("small", "spacer");
   const player = new Player(
     it,
     { case_name: it.name, ...(await it.grounds()), source, stream: stream.valueAsNumber },
     signal,
-    [slider, h("label", "muted", "Stream ", stream)],
+    [slider, trueTime, h("label", "muted", "Stream ", stream)],
   );
   let timer = 0;
   let at = Number(values.at) || 0;
@@ -52,6 +52,7 @@ async function viewer(it, row, { values, signal }) {
     history.replaceState(null, "", it.address("source", { source, at: String(at), stream: stream.value }));
   player.onFrame = (seconds) => {
     at = seconds;
+    fill(trueTime, row.started_at && moment(Date.parse(row.started_at) + 1000 * seconds));
     if (!slider.matches(":active")) slider.valueAsNumber = seconds;
     clearTimeout(timer);
     timer = setTimeout(remember, 300);

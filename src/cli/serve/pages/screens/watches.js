@@ -111,7 +111,7 @@ export async function watchesScreen(it) {
       ? table(list, {
           Watch: ({ watch }) => watch,
           For: ({ probe_person: person, probe_track: track }) =>
-            person ? `Person ${person}` : track ? `Track ${track}` : "A photo",
+            person ? h("bdi", {}, person) : track ? `Track ${track}` : "A photo",
           Authorisation: ({ authorisation }) => authorisation,
           "": ({ watch }) =>
             mayEnd &&
