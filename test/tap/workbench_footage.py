@@ -104,6 +104,19 @@ def add_from_a_named_folder(desk: Desk) -> None:
 
 
 @step
+def options_outlast_the_end_of_a_job(desk: Desk) -> None:
+    start_case(desk, "options")
+    desk.page.press("Options")
+    desk.page.wait("all('[name=min-face]')[0]").send_keys("300")
+    for file, person in ("one.mp4", 22), ("two.mp4", 26):
+        desk.page.drop(film(desk.folder / file, person))
+        desk.job("Done.")
+        desk.page.see(file, "tbody")
+        desk.close_job()
+    same(added(desk, "options"), {"one.mp4": 0, "two.mp4": 0})
+
+
+@step
 def cancel_and_resume_a_dropped_folder(desk: Desk) -> None:
     with stalled_ingest(desk, "cancelled"):
         desk.page.wait("all('.job progress')[0]?.value > 0")

@@ -11,6 +11,12 @@ import { runJob } from "./jobs.js";
 
 const MOST_ENTRIES = 1000;
 
+/**
+ * Each case's options, since the screen is built again whenever a job ends.
+ * @type {Map<string, import("./dialog.js").Given>}
+ */
+const chosenOptions = new Map();
+
 /** @param {(path: string) => Promise<unknown>} add */
 async function pickFromFolders(add) {
   const list = h("div", "folder");
@@ -69,19 +75,28 @@ async function pickFromFolders(add) {
  * @param {import("../lib/case.js").Visit} visit
  */
 export function adding(it, { session, signal }) {
+  const chosen = chosenOptions.get(it.name) ?? {};
   const options = h(
     "form",
     "row",
-    field({ name: "min-face", label: "Smallest face, in pixels", type: "number", hint: "20 if empty" }),
-    field({ name: "rate", label: "Frames a second", type: "number", hint: "4 if empty" }),
+    field({
+      name: "min-face",
+      label: "Smallest face, in pixels",
+      type: "number",
+      hint: "20 if empty",
+      value: chosen["min-face"],
+    }),
+    field({ name: "rate", label: "Frames a second", type: "number", hint: "4 if empty", value: chosen.rate }),
     !it.row.method &&
       field({
         name: "method",
         label: "Search by",
         choices: ["embedding", "whitened", "lbp"],
         hint: "The first footage decides.",
+        value: chosen.method,
       }),
   );
+  options.addEventListener("input", () => chosenOptions.set(it.name, givenIn(options)));
   const isNames = (/** @type {string} */ name) => it.isGallery && /\.csv$/i.test(name);
   const record = (/** @type {string} */ what) => ({
     command: "ingest",
@@ -136,6 +151,6 @@ export function adding(it, { session, signal }) {
           title: "Without a copy, from the folders that facevw serve was started with",
         }),
     ),
-    h("details", {}, h("summary", {}, "Options"), options),
+    h("details", { open: chosenOptions.has(it.name) }, h("summary", {}, "Options"), options),
   );
 }

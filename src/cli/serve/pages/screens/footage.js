@@ -100,10 +100,9 @@ export async function footageScreen(it, visit) {
     }),
   ]);
 
-  // A form that is open or a choice that is being made is worth more than a fresh list.
-  addEventListener("job-end", () => bar.hidden && !document.querySelector("dialog[open]") && refresh(), {
-    signal: visit.signal,
-  });
+  // A form that is open, a choice or a name that is being typed is worth more than a fresh list.
+  const isBusy = () => !bar.hidden || document.querySelector("dialog[open]") || input.value !== input.defaultValue;
+  addEventListener("job-end", () => isBusy() || refresh(), { signal: visit.signal });
   const input = h("input", { type: "search", value: name, placeholder: "Find a file", "aria-label": "Find a file" });
   input.addEventListener("change", () => go(it.address("footage", { status, name: input.value })));
   return [
