@@ -88,6 +88,7 @@ export function adding(it, { session, signal }) {
     }),
     field({ name: "rate", label: "Frames a second", type: "number", hint: "4 if empty", value: chosen.rate }),
     !it.row.method &&
+      it.row.tracks === 0 &&
       field({
         name: "method",
         label: "Search by",
