@@ -8,15 +8,7 @@ SELECT casework.add_tracks('small', 's', walk('a', 1, 0) || walk('b', 2, 0));
 SELECT casework.add_person('theft', 'P', '{gate/1}'), casework.watch('theft', 'p', 'W-1', 'w', track => 'gate/2');
 SELECT count(*) FROM casework.check_watch_list('theft', 'p', 'W-1');
 SELECT search, casework.request_review(search) FROM casework.search('theft', 'p', 'W-1', person => 'P', candidates => 1) \gset
-
-CREATE PROCEDURE review_all() LANGUAGE plpgsql AS $$
-BEGIN
-    FOR reviewer IN 1..2 LOOP
-        EXECUTE 'SET LOCAL SESSION AUTHORIZATION regress_reviewer_' || reviewer;
-        PERFORM casework.review(ticket, 'same') FROM casework.review_queue;
-    END LOOP;
-END $$;
-CALL review_all();
+CALL judge('same');
 
 CREATE TABLE calls (step serial, call text, person text DEFAULT 'investigator_1');
 INSERT INTO calls (call) VALUES
@@ -92,7 +84,7 @@ FROM unnest('{theft,other}'::text[]) name, generate_series(1, 200) n;
 SELECT count(*) FROM unnest('{theft,other}'::text[]) name, generate_series(1, 40) n,
                      casework.search(name, 'p', 'W-1', track => n || '/1');
 SELECT sum(casework.request_review(search, '{1}')) FROM casework.searches WHERE case_name = 'theft' AND probe_track LIKE '1_/1';
-CALL review_all();
+CALL judge('same');
 SELECT casework.suggest_persons('theft', 'p', 'W-1'), (SELECT count(*) FROM casework.check_watch_list('theft', 'p', 'W-1'));
 VACUUM casework_store.tips;
 EXECUTE grown;
@@ -116,5 +108,5 @@ FROM filters, unnest(ARRAY['%2$L = %1$s', '%s IN (%L, %2$L, NULL, ''1/1'')', '%s
 GROUP BY form ORDER BY form;
 
 DROP TABLE calls, filters;
-DROP ROUTINE costs, rows_read, rows_of, review_all;
+DROP ROUTINE costs, rows_read, rows_of;
 \i sql/helpers/casework_end.sql

@@ -24,10 +24,7 @@ SELECT casework.add_person('theft', 'Grey coat', '{gate/1}'), casework.add_perso
 SELECT search, track AS held FROM casework.search('theft', 'p', 'W-1', person => 'Grey coat', candidates => 1) \gset
 SELECT casework.request_review(:'search'), casework.merge_persons('theft', 'Tall', 'Grey coat'),
        casework.unlink_track('theft', 'Tall', 'gate/1');
-SET SESSION AUTHORIZATION regress_reviewer_1;
-SELECT casework.review(ticket, 'different') FROM casework.review_queue;
-SET SESSION AUTHORIZATION regress_reviewer_2;
-SELECT casework.review(ticket, 'different') FROM casework.review_queue;
+CALL judge('different');
 SET SESSION AUTHORIZATION regress_manager_1;
 SELECT casework.place_hold('theft', 'trial', track => :'held');
 SELECT error_of($$SELECT casework.erase_track('theft', 'gate/3', 'r')$$);
@@ -38,18 +35,10 @@ SET SESSION AUTHORIZATION regress_investigator_1;
 SELECT casework.add_person('theft', 'Same', '{shop/3}'), casework.add_person('theft', 'Other', '{yard/1}');
 SELECT casework.request_review(search) FROM casework.search('theft', 'p', 'W-1', picture_of(5), embedding_of(4), candidates => 1,
     origin => jsonb_build_object('file', 'f.jpg', 'sha256', repeat('a', 64), 'box', '(0,0),(60,60)', 'seconds', 0));
-SET SESSION AUTHORIZATION regress_reviewer_1;
-SELECT casework.review(ticket, 'same') FROM casework.review_queue;
-SET SESSION AUTHORIZATION regress_reviewer_2;
-SELECT casework.review(ticket, 'same') FROM casework.review_queue;
-SET SESSION AUTHORIZATION regress_investigator_1;
+CALL judge('same');
 SELECT track, casework.request_review(search) FROM casework.search('theft', 'p', 'W-1', picture_of(6), embedding_of(2, 1), candidates => 1,
     origin => jsonb_build_object('file', 'f.jpg', 'sha256', repeat('a', 64), 'box', '(2,2),(62,62)', 'seconds', 0));
-SET SESSION AUTHORIZATION regress_reviewer_1;
-SELECT casework.review(ticket, 'different') FROM casework.review_queue;
-SET SESSION AUTHORIZATION regress_reviewer_2;
-SELECT casework.review(ticket, 'different') FROM casework.review_queue;
-SET SESSION AUTHORIZATION regress_investigator_1;
+CALL judge('different');
 SELECT error_of($$SELECT casework.merge_persons('theft', 'Same', 'Other')$$);
 
 -- A gallery whose people share one source.

@@ -6,14 +6,6 @@ FROM casework.timelines WHERE case_name = 'theft' GROUP BY 1 ORDER BY 1;
 CREATE VIEW hits AS
 SELECT watch, track, outcome, settled_by, note FROM casework.watch_hits WHERE case_name = 'theft' ORDER BY 1, 2;
 GRANT SELECT ON links, hits TO PUBLIC;
-CREATE PROCEDURE judge(verdict text) LANGUAGE plpgsql AS $$
-BEGIN
-    SET SESSION AUTHORIZATION regress_reviewer_1;
-    PERFORM casework.review(ticket, verdict) FROM casework.review_queue;
-    SET SESSION AUTHORIZATION regress_reviewer_2;
-    PERFORM casework.review(ticket, verdict) FROM casework.review_queue;
-    SET SESSION AUTHORIZATION regress_investigator_1;
-END $$;
 
 -- Finding lets about one stranger through, between two bounds on the rate. Grouping is stricter.
 SELECT casework.open_case('n' || n), casework.add_tracks('n' || n, 's', ARRAY(
@@ -102,5 +94,4 @@ SELECT count(*) AS traces FROM casework.log WHERE details ~ 'Red cap|Person 3|to
 SELECT casework.verify_log('theft');
 SELECT casework.erase_case('theft', 'r') > 0;
 SELECT count(*) FROM casework_store.persons p FULL JOIN casework_store.person_tracks l USING (person_id, case_id) WHERE case_id = 1;
-DROP PROCEDURE judge;
 \i sql/helpers/casework_end.sql

@@ -27,6 +27,19 @@ RETURN ARRAY(SELECT casework.face(track, n, picture_of(person), embedding_of(per
                                   start + 4 * (n - 1), box '(10,10),(74,74)')
              FROM generate_series(1, 2) n);
 
+-- Two reviewers give one verdict on all their tickets. It tells how many each had.
+CREATE PROCEDURE judge(verdict text, INOUT tickets bigint[] DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+    reviewed bigint;
+BEGIN
+    FOR reviewer IN 1..2 LOOP
+        EXECUTE 'SET LOCAL SESSION AUTHORIZATION regress_reviewer_' || reviewer;
+        PERFORM casework.review(ticket, verdict) FROM casework.review_queue;
+        GET DIAGNOSTICS reviewed = ROW_COUNT;
+        tickets := tickets || reviewed;
+    END LOOP;
+END $$;
+
 \o /dev/null
 SET SESSION AUTHORIZATION regress_manager_1;
 SELECT casework.open_case('theft');

@@ -2,7 +2,7 @@
 RESET SESSION AUTHORIZATION;
 SET client_min_messages = warning;
 DROP EXTENSION facevw_casework CASCADE;
-DROP FUNCTION embedding_of, picture_of;
+DROP ROUTINE embedding_of, picture_of, judge;
 REVOKE SELECT ON frames FROM PUBLIC;
 DO $$ BEGIN PERFORM facevw_drop_codebook(name) FROM facevw_codebooks WHERE name LIKE 'casework%'; END $$;
 DROP OWNED BY facevw_casework;

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A frame is found again by its time, which may have been rounded by so many seconds. */
+#define FVW_SAME_TIME 1e-5
+
 /* In seconds from the start that a player shows. An end that nothing states is infinite. */
 typedef struct FvwSpan
 {

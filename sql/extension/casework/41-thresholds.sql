@@ -37,9 +37,12 @@ BEGIN
     ELSE
         frame_ids := ARRAY(SELECT frame_id FROM tracks_in(q) ORDER BY hashtext(name) LIMIT 32);
     END IF;
+    IF frame_ids = '{}' THEN
+        RETURN '{NULL}';
+    END IF;
     RETURN ARRAY(SELECT (SELECT width(box)::integer FROM frames WHERE frame_id = id) FROM unnest(frame_ids) id);
 END $$;
-COMMENT ON FUNCTION sample_widths IS 'the face widths of some of the tracks that a question is about';
+COMMENT ON FUNCTION sample_widths IS 'the face widths of some of the tracks that a question is about, or one unknown width';
 
 CREATE FUNCTION similarity_at(scores float8[], rate float8) RETURNS float8 LANGUAGE sql IMMUTABLE
 RETURN (SELECT scores[step] + (-log(rate) - step) * (scores[step + 1] - scores[step])
@@ -78,7 +81,7 @@ CREATE FUNCTION with_threshold(q question, min_likeness float8, rate float8, com
 RETURNS question LANGUAGE plpgsql STABLE AS $$
 DECLARE
     book codebooks := q.book;
-    widths integer[] := coalesce(nullif(sample_widths(q), '{}'), '{NULL}');
+    widths integer[] := sample_widths(q);
     chosen record;
 BEGIN
     IF NOT book.has_signatures THEN

@@ -87,7 +87,7 @@ CREATE FUNCTION watch_thresholds(q question, min_likeness float8)
 RETURNS TABLE (watch_id bigint, probes probe[], bound float8, rate float8) LANGUAGE plpgsql STABLE SET enable_nestloop = off AS $$
 #variable_conflict use_column
 DECLARE
-    widths integer[] := coalesce(nullif(sample_widths(q), '{}'), '{NULL}');
+    widths integer[] := sample_widths(q);
 BEGIN
     RETURN QUERY
     WITH each_watch AS (
@@ -249,7 +249,7 @@ BEGIN
         PERFORM refuse('invalid_parameter_value', format('unknown outcome "%s"', outcome),
                        'The outcomes are "followed up" and "dismissed".');
     END IF;
-    FOR hit IN SELECT * FROM hits_of(it.case_id, ARRAY[id]) WHERE details ->> 'watch' = watch AND (result).track_id = id AND settled IS NULL LOOP
+    FOR hit IN SELECT * FROM hits_of(it.case_id, ARRAY[id]) WHERE details ->> 'watch' = watch AND settled IS NULL LOOP
         about.watch_id := hit.watch_id;
         about.track_ids := ARRAY[id] || (SELECT track_ids FROM particulars WHERE entry = (hit.result).entry);
         about.details := jsonb_strip_nulls(jsonb_build_object(

@@ -69,7 +69,7 @@ LANGUAGE plpgsql AS $$
 #variable_conflict use_variable
 DECLARE
     it cases := lock_references(gallery, '{investigator}');
-    photo sources := (SELECT s FROM sources s WHERE s.case_id = it.case_id AND s.sha256 = decode(sha256, 'hex'));
+    photo sources := source_with_hash(it, decode(sha256, 'hex'));
     who persons := (SELECT p FROM persons p WHERE p.case_id = it.case_id AND p.label = person);
     shown tracks[];
     widths float8[];

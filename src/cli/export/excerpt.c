@@ -8,8 +8,6 @@
 #include "footage/video.h"
 #include "image/image.h"
 
-#define TIME_TOLERANCE 1e-5
-
 FvwExcerptCopy
 fvw_copy_excerpt(
 	const FvwExcerpt *excerpt, const char *clip_path, FvwPictureVisitor *visit, void *state)
@@ -23,7 +21,7 @@ fvw_copy_excerpt(
 	if (video == NULL)
 		fvw_fatal("the source: %s", problem.message);
 
-	FvwSpan range = {excerpt->span.start - TIME_TOLERANCE, excerpt->span.end + TIME_TOLERANCE};
+	FvwSpan range = {excerpt->span.start - FVW_SAME_TIME, excerpt->span.end + FVW_SAME_TIME};
 	bool has_stream = fvw_video_start(video, excerpt->stream, range);
 
 	while (has_stream && fvw_video_next(video))
@@ -42,7 +40,7 @@ fvw_copy_excerpt(
 		}
 		if (clip != NULL)
 			fvw_clip_add(clip, &picture, facts.time - copy.clip_start);
-		if (copy.frame.size == 0 && fabs(facts.time - excerpt->time) <= TIME_TOLERANCE)
+		if (copy.frame.size == 0 && fabs(facts.time - excerpt->time) <= FVW_SAME_TIME)
 			fvw_write_png(&picture, &copy.frame);
 		fvw_free(picture.pixels);
 	}

@@ -14,7 +14,6 @@
 #include "footage/portrait.h"
 
 #define LEAST_BOX 8
-#define TIME_TOLERANCE 1e-5
 
 static FvwModels *
 open_models(const FvwRequest *request, const FvwGallery *gallery)
@@ -136,10 +135,10 @@ describe_box(const FvwRequest *request, const FvwGallery *gallery)
 	FvwImage picture;
 	bool has_frame;
 
-	fvw_source_open(&part, request, gallery, (FvwSpan){time - TIME_TOLERANCE, time});
-	while ((has_frame = fvw_video_next(part.video)) && part.facts.time < time - TIME_TOLERANCE)
+	fvw_source_open(&part, request, gallery, (FvwSpan){time - FVW_SAME_TIME, time});
+	while ((has_frame = fvw_video_next(part.video)) && part.facts.time < time - FVW_SAME_TIME)
 		;
-	if (!has_frame || part.facts.time > time + TIME_TOLERANCE ||
+	if (!has_frame || part.facts.time > time + FVW_SAME_TIME ||
 		!fvw_video_picture(part.video, &picture))
 		fvw_fatal("the source has no frame at %.3f s", time);
 

@@ -24,19 +24,17 @@
 	"the address, and runs until it is stopped. Footage can be dropped on the page, or be\n"       \
 	"added from the folders named here, which are also searched for sources that have moved.\n"
 
-#define KEY_DIGITS 32
+#define KEY_BYTES 16
 #define MOST_CONNECTIONS 64
 
 static char *
 random_key(void)
 {
-	unsigned char bytes[KEY_DIGITS];
-	char digits[FVW_DIGEST_TEXT_SIZE];
+	unsigned char bytes[KEY_BYTES];
 
 	if (RAND_bytes(bytes, sizeof(bytes)) != 1)
 		fvw_fatal("the system gives no random numbers for the key");
-	fvw_digest_bytes(bytes, sizeof(bytes), digits);
-	return fvw_format("%.*s", KEY_DIGITS, digits);
+	return fvw_hex(bytes, sizeof(bytes));
 }
 
 static int

@@ -2,7 +2,7 @@
 
 import { address, currentAddress, go, refresh } from "./lib/address.js";
 import { request } from "./lib/api.js";
-import { Case } from "./lib/case.js";
+import { Case, SEEING } from "./lib/case.js";
 import { badge, button, empty, fill, h } from "./lib/dom.js";
 import { onKeys } from "./lib/keys.js";
 import { Cancelled } from "./parts/dialog.js";
@@ -29,9 +29,6 @@ import { watchesScreen } from "./screens/watches.js";
  * @property {Duty[]} duties
  * @property {string} title Of its entry in the menu, which a part of another screen shares.
  */
-
-/** @type {Duty[]} */
-const SEEING = ["investigator", "auditor", "reader"];
 
 /** @type {Screen[]} */
 const SCREENS = [

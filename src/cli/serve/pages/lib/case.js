@@ -14,6 +14,12 @@ import { call, view } from "./api.js";
  * @property {AbortSignal} signal
  */
 
+/**
+ * The duties that may see faces and results.
+ * @type {Duty[]}
+ */
+export const SEEING = ["investigator", "auditor", "reader"];
+
 export class Case {
   /**
    * @param {Views["cases"]} row

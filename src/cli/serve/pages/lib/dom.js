@@ -142,3 +142,9 @@ export const picture = (uri, description) =>
 export function save(address, name) {
   h("a", { href: address, download: name }).click();
 }
+
+/**
+ * @param {Child} content
+ * @param {Child} caption
+ */
+export const figure = (content, caption) => h("figure", {}, content, h("figcaption", {}, caption));

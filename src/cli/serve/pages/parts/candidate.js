@@ -1,6 +1,6 @@
 // A candidate beside the probe.
 
-import { badge, button, h, picture, svg } from "../lib/dom.js";
+import { badge, button, figure, h, picture, svg } from "../lib/dom.js";
 import { strangerRate, whenSeen, whereSeen } from "../lib/format.js";
 
 /** @param {Candidate[]} candidates They share one scale of heat. */
@@ -14,9 +14,7 @@ export const hottestOf = (candidates) =>
 function heatMap({ heat, picture: uri }, hottest) {
   if (!heat || !uri) return null;
   const { side } = heat[0];
-  return h(
-    "figure",
-    {},
+  return figure(
     svg(
       "svg",
       {
@@ -30,7 +28,7 @@ function heatMap({ heat, picture: uri }, hottest) {
         svg("rect", { x, y, width: 1, height: 1, opacity: 0.75 * Math.min(hits / hottest, 1) }),
       ),
     ),
-    h("figcaption", {}, "Shared regions"),
+    "Shared regions",
   );
 }
 
@@ -61,12 +59,10 @@ export function candidateCard(candidate, { probe, title, tickBox, play, hottest 
     h(
       "div",
       "faces",
-      isScored && h("figure", {}, picture(probe, "Probe"), h("figcaption", {}, "Probe")),
-      h(
-        "figure",
-        {},
+      isScored && figure(picture(probe, "Probe"), "Probe"),
+      figure(
         play ? button(face, play, { class: "plain playable", "aria-label": `Play candidate ${place}` }) : face,
-        h("figcaption", {}, ["Candidate", face_pixels && `${face_pixels} px`].filter(Boolean).join(" · ")),
+        ["Candidate", face_pixels && `${face_pixels} px`].filter(Boolean).join(" · "),
       ),
       heatMap(candidate, hottest ?? hottestOf([candidate])),
     ),

@@ -79,7 +79,7 @@ function noteEnd(job) {
   if (job.state === "running") running.add(job.id);
   else if (running.delete(job.id)) {
     if (started.has(job.id) && job.has_files) download(job);
-    dispatchEvent(new CustomEvent("job-end", { detail: job }));
+    dispatchEvent(new Event("job-end"));
   }
 }
 

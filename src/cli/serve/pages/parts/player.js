@@ -2,7 +2,7 @@
 
 import { refresh } from "../lib/address.js";
 import { Problem } from "../lib/api.js";
-import { button, facts, fill, h, picture, svg } from "../lib/dom.js";
+import { button, facts, figure, fill, h, picture, svg } from "../lib/dom.js";
 import { fileName, moment, playTime, whereSeen } from "../lib/format.js";
 import { onKeys } from "../lib/keys.js";
 import { addBoxedFace, drawBox } from "./boxing.js";
@@ -50,9 +50,9 @@ export class Player {
     this.it = it;
     this.source = source;
     this.signal = signal;
-    this.hasAdded = false;
     /** @type {(seconds: number) => void} */
     this.onFrame = () => {};
+    this.onFaceAdded = () => {};
     const stage = h(
       "div",
       { class: "stage", tabindex: 0, autofocus: true },
@@ -235,9 +235,8 @@ export class Player {
     const box = await drawBox(this.#overlay, frame, this.signal);
     fill(this.#status);
     if (!box || !(await addBoxedFace(it, reel, frame.seconds, box))) return;
-    this.hasAdded = true;
     notify("The face has been added.");
-    this.element.dispatchEvent(new Event("added"));
+    this.onFaceAdded();
     await this.seek(frame.seconds);
   }
 }
@@ -260,16 +259,16 @@ export async function playCandidate(it, candidate, probe) {
     },
     { title: "Save the frame without loss, the clip and their origin" },
   );
-  /** @type {Player | undefined} */
-  let player;
+  let hasAdded = false;
   await dialog(
     [whereSeen(candidate), " ", trueTime],
     (signal) => {
-      player = new Player(it, { case_name: it?.name, ...grounds, source, sha256, track }, signal, [
+      const player = new Player(it, { case_name: it?.name, ...grounds, source, sha256, track }, signal, [
         h("span", "spacer"),
         exportButton,
       ]);
       player.onFrame = (seconds) => fill(trueTime, seenAt && moment(Date.parse(seenAt) + 1000 * (seconds - start)));
+      player.onFaceAdded = () => void (hasAdded = true);
       player.introduce(candidate.seconds ?? start);
       return h(
         "div",
@@ -278,19 +277,13 @@ export async function playCandidate(it, candidate, probe) {
         h(
           "aside",
           {},
-          probe && h("figure", {}, picture(probe, "Probe"), h("figcaption", {}, "Probe")),
-          candidate.picture &&
-            h(
-              "figure",
-              {},
-              picture(candidate.picture, "Candidate"),
-              h("figcaption", {}, probe ? "Candidate" : "Stored face"),
-            ),
+          probe && figure(picture(probe, "Probe"), "Probe"),
+          candidate.picture && figure(picture(candidate.picture, "Candidate"), probe ? "Candidate" : "Stored face"),
           facts({ File: fileName(source), Track: track }),
         ),
       );
     },
     "wide",
   );
-  if (player?.hasAdded) refresh();
+  if (hasAdded) refresh();
 }

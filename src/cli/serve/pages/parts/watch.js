@@ -2,6 +2,13 @@
 
 import { notify } from "./notices.js";
 
+export const LEAST_LIKENESS = {
+  name: "min_likeness",
+  label: "Least likeness",
+  type: "number",
+  hint: "Leave it empty for the model’s own threshold.",
+};
+
 /**
  * @param {import("../lib/case.js").Case} it
  * @param {Arguments} probe
@@ -11,15 +18,7 @@ import { notify } from "./notices.js";
 export const watchForm = (it, probe, name) => ({
   title: "Set a watch",
   text: "Footage that is added from now on is compared with this probe. Its hits are listed under Watches.",
-  fields: [
-    { name: "name", label: "Name of the watch", value: name, required: true },
-    {
-      name: "min_likeness",
-      label: "Least likeness",
-      type: "number",
-      hint: "Leave it empty for the model’s own threshold.",
-    },
-  ],
+  fields: [{ name: "name", label: "Name of the watch", value: name, required: true }, LEAST_LIKENESS],
   submit: "Watch",
   async action(given) {
     await it.ask("watch", { ...given, ...probe });

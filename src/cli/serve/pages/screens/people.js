@@ -2,6 +2,7 @@
 
 import { go, refresh } from "../lib/address.js";
 import { containing } from "../lib/api.js";
+import { SEEING } from "../lib/case.js";
 import { button, empty, h, heading } from "../lib/dom.js";
 import { counted, moment } from "../lib/format.js";
 import { formButton } from "../parts/dialog.js";
@@ -10,6 +11,7 @@ import { longTable } from "../parts/lists.js";
 import { notify } from "../parts/notices.js";
 import { dismissal } from "../parts/track.js";
 import { personTile, trackTile, wall } from "../parts/wall.js";
+import { LEAST_LIKENESS } from "../parts/watch.js";
 
 /** @typedef {import("../lib/case.js").Case} Case */
 
@@ -127,10 +129,7 @@ async function list(it, label) {
       return it.view("persons", { where: [["person", "= ANY", labels.map(({ person }) => person)]], order });
     },
     {
-      Person: ({ person }) =>
-        it.has("investigator", "auditor", "reader")
-          ? h("a", { href: it.address("person", { person }) }, person)
-          : person,
+      Person: ({ person }) => (it.has(...SEEING) ? h("a", { href: it.address("person", { person }) }, person) : person),
       Confirmed: (row) => row.confirmed_tracks,
       Linked: (row) => row.investigator_tracks,
       Suggested: (row) => row.suggested_tracks,
@@ -155,14 +154,7 @@ const groupButton = (it) =>
     {
       title: "Group the tracks",
       text: "Each track without a person is suggested for one. Earlier links stay. A large case takes about a minute.",
-      fields: [
-        {
-          name: "min_likeness",
-          label: "Least likeness",
-          type: "number",
-          hint: "Leave it empty for the model’s own threshold.",
-        },
-      ],
+      fields: [LEAST_LIKENESS],
       submit: "Group",
       async action(given) {
         const [{ suggest_persons: tracks }] = await it.ask("suggest_persons", given);

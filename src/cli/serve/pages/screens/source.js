@@ -59,7 +59,7 @@ async function viewer(it, row, { values, signal }) {
   };
   slider.addEventListener("change", () => player.seek(slider.valueAsNumber));
   stream.addEventListener("change", () => (remember(), refresh()));
-  player.element.addEventListener("added", () => (remember(), refresh()));
+  player.onFaceAdded = () => (remember(), refresh());
   player.seek(at);
   return player.element;
 }

@@ -2,6 +2,7 @@
 
 import { refresh } from "../lib/address.js";
 import { call } from "../lib/api.js";
+import { SEEING } from "../lib/case.js";
 import { badge, button, empty, h, heading, section } from "../lib/dom.js";
 import { counted, moment, whenSeen, whereSeen } from "../lib/format.js";
 import { withArrows } from "../lib/keys.js";
@@ -95,7 +96,7 @@ async function checkEarlierFootage(it) {
 
 /** @param {Case} it */
 export async function watchesScreen(it) {
-  const seesHits = it.has("investigator", "auditor", "reader");
+  const seesHits = it.has(...SEEING);
   const [list, open, closed] = await Promise.all([
     it.view("watch_list", { order: { watch: "asc" } }),
     seesHits && waiting(it),
